@@ -1,0 +1,1 @@
+"""Keypoints in, described units out. Touches no user's file, network or database."""

@@ -1,0 +1,95 @@
+"""From pixels to the signer's own space, on one fixed frame rate (section 4.1 of Mocialov et al. 2022)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from segment.series import resample
+from segment.track import BODY_POINTS, SHOULDERS, Array, Span, Track
+
+RATE = 25  # frames a second
+BRIDGE = 0.25  # seconds: a hand that is lost for longer is missing
+FACE_BRIDGE = 0.5
+STEADY = 15  # frames over which the shoulders are steadied; a shot of half as many is still followed
+
+# The points of the face mesh that analysis reads. Pairs are (left, right).
+MESH = [334, 105, 263, 33, 291, 61, 13, 14, 1, 152]
+BROWS, EYE_CORNERS, MOUTH_CORNERS, LIPS, NOSE_TIP, CHIN = [0, 1], [2, 3], [4, 5], [6, 7], 8, 9
+
+_OTHER_SIDE = [0, 4, 5, 6, 1, 2, 3, *(point + (1 if point % 2 else -1) for point in range(7, BODY_POINTS))]
+_OTHER_SIDE_OF_FACE = [1, 0, 3, 2, 5, 4, 6, 7, 8, 9]
+_MIRROR = np.array([-1, 1, 1], dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Signing:
+    """A track in shoulder widths from the point between the shoulders. Frame i is at i / RATE seconds.
+
+    x runs to the signer's right, y upwards and z out from the body. A hand's z is relative to its wrist.
+    """
+
+    body: Array  # (frames, 33, 3)
+    hands: Array  # (frames, 2, 21, 3)
+    world: Array  # (frames, 2, 21, 3), metres
+    face: Array  # (frames, 10, 3), see MESH
+    camera: Array  # (frames, 3): where the origin is in the picture, and a shoulder width, in pixels
+
+    def __len__(self) -> int:
+        return len(self.body)
+
+    def mirrored(self) -> "Signing":
+        """The same signing by someone of the other handedness."""
+        return replace(
+            self,
+            body=self.body[:, _OTHER_SIDE] * _MIRROR,
+            hands=self.hands[:, ::-1] * _MIRROR,
+            world=self.world[:, ::-1] * _MIRROR,
+            face=self.face[:, _OTHER_SIDE_OF_FACE] * _MIRROR,
+        )
+
+    def __getitem__(self, frames: slice) -> "Signing":
+        return Signing(*(part[frames] for part in (self.body, self.hands, self.world, self.face, self.camera)))
+
+
+def to_span(first: int, stop: int) -> Span:
+    return Span(first / RATE, stop / RATE)
+
+
+def to_frames(span: Span) -> slice:
+    """The frames of a span: at least one."""
+    first = max(0, round(span.start * RATE))
+    return slice(first, max(first + 1, round(span.end * RATE)))
+
+
+def normalise(track: Track) -> Signing:
+    at = np.arange(int(track.times[-1] * RATE + 1e-3) + 1 if len(track.times) else 0) / RATE
+    camera = _camera(track, at)
+    # A slow video's own frames must not count as gaps.
+    bridge = max(BRIDGE, 1.5 * float(np.median(np.diff(track.times)))) if len(track.times) > 1 else BRIDGE
+
+    def in_signers_space(times: Array, points: Array) -> Array:
+        # Before interpolating, so that no point is drawn through a cut.
+        nearest = camera[np.minimum(np.rint(times * RATE).astype(int), len(at) - 1)]
+        nearest = nearest.reshape(len(times), *[1] * (points.ndim - 2), 3)
+        return (nearest * np.array([1, 1, 0], np.float32) - points) / nearest[..., 2:]
+
+    def each_hand(points: Array) -> Array:
+        return np.stack([resample(track.times, points[:, side], at, bridge=bridge) for side in (0, 1)], axis=1)
+
+    face = in_signers_space(track.face_times, track.face[:, MESH])
+    return Signing(
+        body=resample(track.times, in_signers_space(track.times, track.body), at, bridge=bridge),
+        hands=each_hand(in_signers_space(track.times, track.hands)),
+        world=each_hand(-track.world),
+        face=resample(track.face_times, face, at, bridge=FACE_BRIDGE, hold=FACE_BRIDGE / 2),
+        camera=camera,
+    )
+
+
+def _camera(track: Track, at: Array) -> Array:
+    left, right = track.body[:, SHOULDERS, :2].swapaxes(0, 1)
+    seen = np.column_stack([(left + right) / 2, np.linalg.norm(left - right, axis=1)])
+    seen[~(seen[:, 2] > 0)] = np.nan
+    # A running median removes jitter, yet keeps both the step of a cut and the ramp of a zoom.
+    return median_filter(resample(track.times, seen, at, bridge=0, hold=np.inf), (STEADY, 1), mode="nearest")

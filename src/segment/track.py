@@ -1,0 +1,69 @@
+"""The keypoints of one signer in one video, as they were seen."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Hand = Literal["left", "right", "both"]
+Level = Literal["phoneme", "sign", "phrase"]
+
+# The hand axis of every array, in the signer's own terms.
+LEFT, RIGHT = 0, 1
+HANDS: tuple[Hand, Hand] = ("left", "right")
+
+# MediaPipe's body points. Pairs are (left, right).
+BODY_POINTS = 33
+NOSE = 0
+EYES = [2, 5]
+EARS = [7, 8]
+MOUTH = [9, 10]
+SHOULDERS = [11, 12]
+ELBOWS = [13, 14]
+WRISTS = [15, 16]
+HIPS = [23, 24]
+
+# A hand runs wrist, then thumb to little finger, each from base to tip.
+HAND_POINTS = 21
+WRIST = 0
+MIDDLE_KNUCKLE = 9
+PALM = [0, 5, 9, 13, 17]
+FINGERS = [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20]]
+
+FACE_POINTS = 468
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    """Seconds from the video's first frame, end excluded."""
+
+    start: float
+    end: float
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    def overlap(self, other: "Span") -> float:
+        return max(0.0, min(self.end, other.end) - max(self.start, other.start))
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Points in square pixels of the upright picture: x rightwards, y downwards, z away from the camera.
+
+    A missing point is NaN, and so is z in 2D keypoints.
+    """
+
+    times: Array  # (frames,) seconds, strictly rising
+    body: Array  # (frames, 33, 3)
+    visibility: Array  # (frames, 33), 0 to 1
+    hands: Array  # (frames, 2, 21, 3)
+    world: Array  # (frames, 2, 21, 3): each hand in metres about its own centre, on the same axes
+    face_times: Array  # (looks,): the face is large and slow, so it has times of its own
+    face: Array  # (looks, 468, 3)
+
+    def __post_init__(self) -> None:
+        if (self.times[1:] <= self.times[:-1]).any():
+            raise ValueError("a track's times must rise strictly")
