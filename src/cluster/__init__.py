@@ -1,0 +1,1 @@
+"""Units in, groups out. Touches no user's file, network or database."""

@@ -1,0 +1,65 @@
+"""The paper's two clustering methods. An item's weight is the number of segments that it stands for."""
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from cluster.neighbours import Space
+from segment.track import Array
+
+NOISE = -1
+SLACK = 1e-6  # a radius is inclusive, whatever float32 makes of it
+
+
+def grouping(graph: csr_array, weights: Array, radius: float) -> Array:
+    """Iterative grouping: the commonest item that is left takes all that are left within `radius` of it."""
+    labels = np.full(len(weights), NOISE)
+    _group(graph.indptr, graph.indices, graph.data, _commonest_first(weights), radius + SLACK, labels)
+    return settle(labels, weights)
+
+
+def grouping_by_rows(space: Space, weights: Array, radius: float) -> Array:
+    """The same, for a radius so wide that no sparse graph holds it. Costs a row for each group."""
+    labels = np.full(len(weights), NOISE)
+    for leader in _commonest_first(weights):
+        if labels[leader] == NOISE:
+            labels[(labels == NOISE) & (space.distances(np.array([leader]))[0] <= radius + SLACK)] = leader
+    return settle(labels, weights)
+
+
+def dbscan(graph: csr_array, weights: Array, radius: float, min_samples: int) -> Array:
+    """DBSCAN, in which a border item joins its nearest core, so that the items' order does not matter."""
+    edges = graph.tocoo()
+    near = edges.data <= radius + SLACK
+    source, target, length = edges.row[near], edges.col[near], edges.data[near]
+    core = weights + np.bincount(source, weights[target], len(weights)) >= min_samples
+    inner = core[source] & core[target]
+    links = csr_array((np.ones(inner.sum(), dtype=bool), (source[inner], target[inner])), shape=graph.shape)
+    labels = np.where(core, connected_components(links, directed=False)[1], NOISE)
+    reaching = np.flatnonzero(~core[source] & core[target])
+    reaching = reaching[np.argsort(length[reaching], kind="stable")]
+    border, nearest = np.unique(source[reaching], return_index=True)
+    labels[border] = labels[target[reaching[nearest]]]
+    return settle(labels, weights)
+
+
+def settle(labels: Array, weights: Array) -> Array:
+    """Number clusters from 0. Identical segments always share one, and a lone segment is in none."""
+    own = np.where(labels == NOISE, labels.max(initial=0) + 1 + np.arange(len(labels)), labels)
+    real = np.bincount(own, weights) >= 2
+    return np.where(real[own], np.cumsum(real)[own] - 1, NOISE)
+
+
+def _commonest_first(weights: Array) -> Array:
+    return np.argsort(-weights, kind="stable")
+
+
+@njit(cache=True)
+def _group(starts: Array, others: Array, distances: Array, order: Array, radius: float, labels: Array) -> None:
+    for leader in order:
+        if labels[leader] == NOISE:
+            labels[leader] = leader
+            for edge in range(starts[leader], starts[leader + 1]):
+                if distances[edge] <= radius and labels[others[edge]] == NOISE:
+                    labels[others[edge]] = leader

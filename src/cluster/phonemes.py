@@ -1,0 +1,53 @@
+"""Clusters of phonemes (sections 4.4 and 5.2 of Mocialov et al. 2022)."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from cluster import methods, neighbours, sweep
+from cluster.levenshtein import CodeSpace
+from cluster.sweep import Clustering, Setting
+from segment.phonemes import substitution_costs
+from segment.track import Array
+
+NEIGHBOURS = 48
+WIDEST = 0.5
+RADII = [0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
+MIN_SAMPLES = [1, 2, 3, 4, 5]
+PAPER = Setting("grouping", 0.5)
+SWEEP = [
+    *(Setting("grouping", radius) for radius in RADII),
+    *(Setting("dbscan", radius, least) for radius in (0.05, 0.1, 0.15, 0.5) for least in MIN_SAMPLES),
+]
+
+
+def cluster_phonemes(codes: Sequence[bytes], signers: Array, setting: Setting | None = None) -> Clustering:
+    """Cluster code strings by `setting`, or by the best of a sweep. `signers` numbers each string's track.
+
+    Clusters that are tight, long enough to be seen, frequent and shared among signers come first.
+    """
+    counts = Counter(codes)
+    distinct = sorted(counts)  # a third of all phonemes repeat an earlier string
+    number = {string: index for index, string in enumerate(distinct)}
+    item = np.array([number[string] for string in codes], dtype=int)
+    weights = np.array([counts[string] for string in distinct], dtype=int)
+
+    space = CodeSpace(distinct, substitution_costs())
+    far = max(WIDEST, setting.radius if setting else 0)
+    graph = neighbours.graph(*neighbours.nearest(space, NEIGHBOURS), far)
+    results = {
+        tried: methods.grouping_by_rows(space, weights, tried.radius)
+        if tried.method == "grouping" and tried.radius >= 0.25
+        else tried.apply(graph, weights)
+        for tried in dict.fromkeys([*SWEEP, setting or PAPER])
+    }
+    trials = sweep.assess(space, weights, results)
+    chosen = setting or sweep.choose(trials)
+
+    labels, spread = results[chosen][item], sweep.spreads(graph, weights, results[chosen], far)[item]
+    frames = sweep.cluster_means(labels, np.array([len(string) for string in codes]))
+    size = np.bincount(labels[labels != methods.NOISE])
+    score = (1 - sweep.cluster_means(labels, spread)) * np.minimum(frames, 8) * np.log(np.minimum(size, 12))
+    score *= np.log1p(sweep.cluster_variety(labels, signers))
+    return Clustering(sweep.ranked(labels, score), spread, chosen, trials)

@@ -1,0 +1,106 @@
+"""Trying many settings, and choosing one for the user."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cluster import methods
+from cluster.methods import NOISE
+from cluster.neighbours import Space
+from cluster.silhouette import silhouettes
+from segment.track import Array
+
+Method = Literal["grouping", "dbscan"]
+
+LARGEST_SHARE = 0.2  # of all segments: a larger cluster has swallowed others
+
+
+@dataclass(frozen=True)
+class Setting:
+    method: Method
+    radius: float  # the paper's similarity threshold is 1 - radius
+    min_samples: int | None = None  # for DBSCAN
+
+    def __str__(self) -> str:
+        extra = f", min_samples {self.min_samples}" if self.min_samples else ""
+        return f"{self.method} at radius {self.radius:g}{extra}"
+
+    def apply(self, graph: csr_array, weights: Array) -> Array:
+        if self.method == "dbscan":
+            return methods.dbscan(graph, weights, self.radius, self.min_samples or 2)
+        return methods.grouping(graph, weights, self.radius)
+
+
+@dataclass(frozen=True)
+class Trial:
+    setting: Setting
+    clusters: int
+    mean_size: float
+    clustered: float  # the share of the segments that are in a cluster
+    largest: float  # and in the largest one
+    silhouette: float | None
+    merit: float  # the silhouette, with noise counted as 0: leaving nearly all out must not win
+
+    @property
+    def degenerate(self) -> bool:
+        return self.silhouette is None or self.largest > LARGEST_SHARE
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    labels: Array  # for each segment: its cluster's place in the review queue, from 0, or NOISE
+    spread: Array  # for each segment: its mean distance to the others in its cluster
+    chosen: Setting
+    trials: list[Trial]
+
+
+def assess(space: Space, weights: Array, results: dict[Setting, Array]) -> list[Trial]:
+    trials, total = [], max(int(weights.sum()), 1)
+    for (setting, labels), score in zip(results.items(), silhouettes(space, [*results.values()]), strict=True):
+        member = labels != NOISE
+        sizes = np.bincount(labels[member], weights[member])
+        trials.append(
+            Trial(
+                setting,
+                clusters=len(sizes),
+                mean_size=float(sizes.sum() / max(len(sizes), 1)),
+                clustered=float(sizes.sum() / total),
+                largest=float(sizes.max(initial=0) / total),
+                silhouette=score,
+                merit=score * float(member.mean()) if score else 0.0,
+            )
+        )
+    return trials
+
+
+def choose(trials: list[Trial]) -> Setting:
+    """The best trial that is not degenerate. If all are, as in a tiny corpus, the most cautious."""
+    sound = [trial for trial in trials if not trial.degenerate]
+    return (max(sound, key=lambda t: t.merit) if sound else min(trials, key=lambda t: t.setting.radius)).setting
+
+
+def spreads(graph: csr_array, weights: Array, labels: Array, far: float) -> Array:
+    """Each item's mean distance to the other segments of its cluster. Those it has no edge to are `far`."""
+    edges = graph.tocoo()
+    inner = labels[edges.row] == labels[edges.col]
+    saved = np.bincount(edges.row[inner], (weights[edges.col] * (far - edges.data))[inner], len(weights))
+    size = np.bincount(labels + 1, weights)[labels + 1]
+    return np.where(labels == NOISE, np.nan, (far * (size - weights) - saved) / np.maximum(size - 1, 1))
+
+
+def ranked(labels: Array, scores: Array) -> Array:
+    """Renumber the clusters, highest score first."""
+    return np.append(np.argsort(np.argsort(-scores, kind="stable")), NOISE)[labels]
+
+
+def cluster_means(labels: Array, values: Array) -> Array:
+    member = labels != NOISE
+    return np.bincount(labels[member], values[member]) / np.bincount(labels[member])
+
+
+def cluster_variety(labels: Array, values: Array) -> Array:
+    """How many different values each cluster holds."""
+    member = labels != NOISE
+    return np.bincount(np.unique(np.column_stack([labels[member], values[member]]), axis=0)[:, 0])
