@@ -1,0 +1,1 @@
+"""Between groups and people: ELAN, tables and Label Studio."""

@@ -1,0 +1,1 @@
+"""ELAN annotation files (EAF 3.0)."""

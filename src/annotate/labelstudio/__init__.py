@@ -1,0 +1,1 @@
+"""Review tasks in Label Studio: what they show, and the calls that send them."""

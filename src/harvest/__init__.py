@@ -1,0 +1,28 @@
+"""sign-harvest's public API. Start with `Corpus`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from harvest.api import Corpus
+    from harvest.errors import HarvestError
+    from harvest.options import Options
+    from harvest.progress import Reporter
+    from harvest.track_files import track
+
+__all__ = ["Corpus", "HarvestError", "Options", "Reporter", "track"]
+
+# Imported on first use, so that `harvest --help` and the workers start quickly.
+_HOMES = {
+    "Corpus": "api",
+    "HarvestError": "errors",
+    "Options": "options",
+    "Reporter": "progress",
+    "track": "track_files",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'harvest' has no attribute {name!r}")
+    return getattr(import_module(f"harvest.{_HOMES[name]}"), name)

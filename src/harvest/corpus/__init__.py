@@ -1,0 +1,1 @@
+"""The corpus folder: its database and its files."""

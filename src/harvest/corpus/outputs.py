@@ -1,0 +1,27 @@
+"""Files in out/. One that a person has changed is never overwritten."""
+
+import hashlib
+from itertools import count
+from pathlib import Path
+
+from harvest import files
+from harvest.corpus.store import Store
+from harvest.progress import Reporter
+
+
+def write(store: Store, name: str, content: bytes, reporter: Reporter) -> Path:
+    """Write out/`name`, or beside it as NAME.new.EXT if it is not as we left it."""
+    wanted, digest = store.out / name, hashlib.sha256(content).hexdigest()
+    ours = {row[0] for row in store.db.execute("SELECT digest FROM outputs WHERE name = ?", [name])}
+    for attempt in count():
+        path = wanted.with_stem(f"{wanted.stem}.new{attempt if attempt > 1 else ''}") if attempt else wanted
+        present = hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else None
+        if present is None or present == digest or present in ours:
+            break
+    # The digest goes in first, so that after a kill the file is still known as ours.
+    store.db.execute("INSERT OR IGNORE INTO outputs VALUES (?, ?)", [name, digest])
+    if present != digest:
+        files.write(path, content)
+    if path != wanted:
+        reporter.say(f"{wanted} has been edited, so it is kept; the new version is {path.name}")
+    return path

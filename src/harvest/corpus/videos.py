@@ -1,0 +1,90 @@
+"""The videos of a corpus, and the sources that they came from."""
+
+import os
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from harvest.corpus.store import Store
+from harvest.progress import Outcome
+
+
+@dataclass(frozen=True)
+class HeldVideo:
+    id: str  # from its content
+    name: str
+    source: str
+    added: str
+    path: str = ""
+    relative_path: str = ""  # from the corpus: it serves when the two are moved together
+    size: int = 0
+    kind: str = "video"
+    title: str = ""
+    uploader: str = ""
+    licence: str = ""  # empty means unknown
+    subtitles_due: bool = False  # fetching them failed
+    width: int = 0
+    height: int = 0
+    fps: float = 0.0
+    duration: float = 0.0
+    tracker: str = ""  # empty until it is tracked
+    signers: int = 0
+    follow: str = "all"
+    segmented: str = ""  # the settings that its segments were made with
+
+    @property
+    def stem(self) -> str:
+        """For its files in out/."""
+        plain = re.sub(r"[^\w-]+", "-", self.name).strip("-")
+        return f"{plain[:50] or 'video'}.{self.id[:8]}"
+
+
+def every(store: Store) -> list[HeldVideo]:
+    return [HeldVideo(**row) for row in store.db.execute("SELECT * FROM videos ORDER BY id")]
+
+
+def get(store: Store, video: str | None) -> HeldVideo | None:
+    row = store.db.execute("SELECT * FROM videos WHERE id = ?", [video]).fetchone()
+    return HeldVideo(**row) if row else None
+
+
+def save(store: Store, video: HeldVideo) -> HeldVideo:
+    values = asdict(video)
+    store.db.execute(
+        f"INSERT INTO videos ({', '.join(values)}) VALUES ({', '.join(f':{name}' for name in values)}) "
+        f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = :{name}' for name in values if name != 'id')}",
+        values,
+    )
+    return video
+
+
+def linked(store: Store, video: HeldVideo, path: Path) -> HeldVideo:
+    path = path.resolve()
+    relative = os.path.relpath(path, store.folder) if path.anchor == store.folder.anchor else str(path)
+    return replace(video, path=str(path), relative_path=relative, size=path.stat().st_size)
+
+
+def file_of(store: Store, video: HeldVideo) -> Path | None:
+    """Its video or keypoint file, unless that is gone or has been replaced."""
+    for path in (store.folder / video.relative_path, Path(video.path)):
+        if video.path and path.exists() and (path.is_dir() or path.stat().st_size == video.size):
+            return path.resolve()
+    return None
+
+
+def media_of(store: Store, video: HeldVideo) -> Path | None:
+    return file_of(store, video) if video.kind == "video" else None
+
+
+def from_source(store: Store, key: str, stamp: str = "") -> HeldVideo | None:
+    row = store.db.execute("SELECT video FROM sources WHERE key = ? AND stamp = ?", [key, stamp]).fetchone()
+    return get(store, row[0]) if row else None
+
+
+def record(store: Store, key: str, stamp: str, outcome: Outcome) -> None:
+    values = [key, outcome.source, stamp, outcome.video, outcome.status, outcome.reason]
+    store.db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", values)
+
+
+def outcomes(store: Store) -> list[Outcome]:
+    return [Outcome(*row) for row in store.db.execute("SELECT source, status, reason, video FROM sources ORDER BY key")]

@@ -1,0 +1,128 @@
+"""A made-up song for the drawn signer. Its signs belong to no language."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from harvest.drawing import Canvas, draw
+from harvest.encode import write_video
+from segment.normalise import RATE
+from segment.track import BODY_POINTS, ELBOWS, FINGERS, HAND_POINTS, NOSE, SHOULDERS, WRISTS, Array, Span
+
+CANVAS = Canvas(640, 480, 150, 1.2)
+
+# How far the thumb and each finger curl, and how far they spread.
+HANDSHAPES = {
+    "flat": (0.2, 0, 0, 0, 0, 0.25),
+    "five": (0, 0, 0, 0, 0, 1),
+    "one": (1, 0, 1, 1, 1, 0.3),
+    "vee": (1, 0, 0, 1, 1, 1.2),
+    "ell": (0, 0, 1, 1, 1, 0.5),
+    "horns": (0, 0, 1, 1, 0, 1),
+    "three": (0, 0, 0, 1, 1, 1),
+}
+
+
+@dataclass(frozen=True)
+class DrawnSign:
+    """The right hand's postures in turn: x and y of the wrist, and degrees from upright towards the right."""
+
+    handshape: str
+    postures: tuple[tuple[float, float, float], ...]
+    both_hands: bool = False
+
+
+SIGNS = {
+    "SUN": DrawnSign("five", ((0.55, -0.3, 0), (0.8, 0.4, 20))),
+    "RISE": DrawnSign("flat", ((0.55, -0.95, -45), (0.6, -0.15, -10)), both_hands=True),
+    "BIRD": DrawnSign("ell", ((0.6, 0.2, -10), (0.95, 0.15, 30), (0.6, 0.2, -10))),
+    "SING": DrawnSign("vee", ((0.25, -0.55, -20), (0.9, -0.35, 20))),
+    "WIDE": DrawnSign("five", ((0.35, -0.6, 0), (0.95, -0.55, 40)), both_hands=True),
+    "SKY": DrawnSign("one", ((0.5, 0.35, -10), (1.05, 0.3, 35))),
+    "RAIN": DrawnSign("three", ((0.75, 0.2, 0), (0.6, -0.7, 0)), both_hands=True),
+    "HEART": DrawnSign("flat", ((0.6, -0.65, -80), (0.1, -0.5, -70))),
+    "LOVE": DrawnSign("horns", ((0.5, -0.75, 0), (0.65, -0.1, 0), (0.5, -0.75, 0))),
+    "ROAD": DrawnSign("one", ((0.85, -0.8, -30), (0.35, -0.5, -30)), both_hands=True),
+    "NIGHT": DrawnSign("three", ((0.95, -0.2, 20), (0.3, -0.85, -70))),
+    "STAR": DrawnSign("vee", ((0.6, -0.25, 0), (0.7, 0.35, 10)), both_hands=True),
+}
+CHORUS = ["SUN RISE BIRD", "SING WIDE SKY"]
+SONG = ["RAIN HEART", *CHORUS, "LOVE ROAD", *CHORUS, "NIGHT STAR", *CHORUS]
+REST = np.array([0.5, -1.62, -160, *HANDSHAPES["flat"]])
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    body: Array  # (frames, 33, 3), in the signer's space
+    hands: Array  # (frames, 2, 21, 3)
+    signs: list[tuple[Span, str]]
+
+    def film(self, path: Path, canvas: Canvas = CANVAS) -> None:
+        write_video(path, (draw(canvas, *frame) for frame in zip(self.body, self.hands, strict=True)), RATE)
+
+
+def perform(glosses: list[str], seed: int = 0) -> Performance:
+    """Sign `glosses`, from rest to rest. No two productions are quite alike."""
+    random = np.random.default_rng(seed)
+    times, keys = [0.0, 0.4], [[REST, REST]] * 2
+    signs: list[tuple[Span, str]] = []
+    for gloss in glosses:
+        sign, start = SIGNS[gloss], times[-1] + (0.25 if signs else 0.45)
+        stroke = random.uniform(0.5, 0.6) / (len(sign.postures) - 1) ** 0.6
+        for index, posture in enumerate(sign.postures):
+            right = np.array([*(posture + random.normal(0, [0.02, 0.02, 3])), *HANDSHAPES[sign.handshape]])
+            times.append(start + index * stroke)
+            keys.append([right if sign.both_hands else REST, right])
+        signs.append((Span(start, times[-1]), gloss))
+    times += [times[-1] + 0.45, times[-1] + 0.9]
+    keys += [[REST, REST]] * 2
+
+    progress = np.interp(np.arange(int(times[-1] * RATE)) / RATE, times, np.arange(len(times)))
+    key, share = progress.astype(int), progress % 1
+    eased = (share**2 * (3 - 2 * share))[:, None, None]
+    postures = np.array(keys)[key] * (1 - eased) + np.array(keys)[key + 1] * eased
+    hands = np.array([[_hand(left) * [-1, 1, 1], _hand(right)] for left, right in postures], dtype=np.float32)
+
+    body = np.full((len(hands), BODY_POINTS, 3), np.nan, dtype=np.float32)
+    body[:, NOSE], body[:, SHOULDERS], body[:, WRISTS] = (
+        [0, 0.56, 0],
+        [[-0.5, 0, 0], [0.5, 0, 0]],
+        hands[:, :, 0],
+    )
+    body[:, ELBOWS] = [[-0.62, -0.78, 0], [0.62, -0.78, 0]] + hands[:, :, 0] * [0.2, 0.14, 0]
+    return Performance(body, hands, signs)
+
+
+def _hand(posture: Array) -> Array:
+    """A right hand with its palm outwards."""
+    x, y, turn, *curls, spread = posture
+    points = np.zeros((HAND_POINTS, 3))
+    bases = [(-0.06, 0.05), (-0.075, 0.25), (-0.012, 0.26), (0.048, 0.245), (0.1, 0.215)]
+    lengths = [
+        (0.09, 0.075, 0.06),
+        (0.105, 0.065, 0.05),
+        (0.115, 0.07, 0.055),
+        (0.105, 0.065, 0.05),
+        (0.08, 0.05, 0.045),
+    ]
+    for index, (finger, curl) in enumerate(zip(FINGERS, curls, strict=True)):
+        fan = np.radians((index - 2.2) * 13 * spread)
+        points[finger[0], :2] = bases[index]
+        for joint, length in enumerate(lengths[index]):
+            if index == 0:  # the thumb folds across the palm
+                swing = np.radians(-48 + curl * (35 + 50 * joint))
+                way = np.array([np.sin(swing), np.cos(swing), 0.6 * curl])
+            else:
+                bend = np.radians(curl * (70 + 75 * joint))
+                way = np.array([np.sin(fan) * np.cos(bend), np.cos(fan) * np.cos(bend), np.sin(bend)])
+            points[finger[joint + 1]] = points[finger[joint]] + length * way / np.linalg.norm(way)
+    return np.asarray(Rotation.from_euler("z", -turn, degrees=True).apply(points) + np.array([x, y, 0]))
+
+
+def write_song(folder: Path) -> Path:
+    path = folder / "demo-song.mp4"
+    if not path.exists():
+        perform(" ".join(SONG).split()).film(path)
+    return path

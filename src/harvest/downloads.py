@@ -1,0 +1,63 @@
+"""A link's video and subtitles, brought into the corpus."""
+
+import hashlib
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from harvest.corpus import videos
+from harvest.corpus.store import Store, now
+from harvest.corpus.videos import HeldVideo
+from harvest.encode import has_sound, playable
+from harvest.errors import HarvestError
+from harvest.fetch import Entry, Fetcher, Info, without_password
+from harvest.progress import Reporter
+from harvest.sources import content_id
+from harvest.video import probe
+
+
+def download(store: Store, fetcher: Fetcher, entry: Entry, reporter: Reporter) -> HeldVideo:
+    """Fetch what the corpus lacks of this entry."""
+    url = without_password(entry.url)
+    video = videos.from_source(store, url)
+    if video and videos.file_of(store, video) and not video.subtitles_due:
+        return video
+    info = fetcher.describe(entry)
+    # Named for the link, so that the next run resumes a download that was stopped.
+    folder = store.videos / ".incoming" / hashlib.sha256(url.encode()).hexdigest()[:16]
+    if not (video and videos.file_of(store, video)):
+        reporter.progress(f"Fetching {url}", 0, 1)
+        try:
+            video = _fetch_video(store, fetcher, url, info, folder)
+        finally:
+            reporter.progress(f"Fetching {url}", 1, 1)
+    try:
+        for language, path in fetcher.subtitles(info, folder).items():
+            path.replace(store.videos / f"{video.id}.{re.sub(r'[^A-Za-z0-9-]', '-', language)}{path.suffix}")
+        video = replace(video, subtitles_due=False)
+    except HarvestError as error:
+        reporter.say(f"{url}: the subtitles could not be fetched ({error}); the next run tries again")
+        video = replace(video, subtitles_due=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    return video
+
+
+def _fetch_video(store: Store, fetcher: Fetcher, url: str, info: Info, folder: Path) -> HeldVideo:
+    picture = fetcher.picture(info, folder)
+    try:
+        probe(picture)
+    except HarvestError:
+        shutil.rmtree(folder)  # or a retry would take it for a finished download
+        raise
+    identifier, title = content_id(picture), str(info.get("title") or "")
+    video = videos.get(store, identifier) or HeldVideo(identifier, title or identifier, url, now())
+    if not videos.file_of(store, video):
+        whole = playable(picture, None if has_sound(picture) else fetcher.sound(info, folder))
+        video = videos.linked(store, video, whole.replace(store.videos / f"{identifier}{whole.suffix}"))
+    return replace(
+        video,
+        title=video.title or title,
+        uploader=video.uploader or str(info.get("uploader") or info.get("channel") or ""),
+        licence=video.licence or str(info.get("license") or ""),
+    )

@@ -1,0 +1,167 @@
+"""Downloading with yt-dlp."""
+
+import re
+import time
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from yt_dlp import YoutubeDL
+from yt_dlp.utils import YoutubeDLError, unsmuggle_url
+
+from harvest.errors import HarvestError, Skipped
+
+Info = dict[str, Any]
+
+RETRIES = 4
+PASSING = re.compile(r"HTTP Error (408|429|5\d\d)|timed out|reset by peer|closed connection")
+LIVE = ("is_live", "is_upcoming", "post_live")
+MOST_SUBTITLES = 3
+
+# One stream at a time, since yt-dlp would need an ffmpeg program to join two.
+PICTURE = {"format": "bv*/b", "format_sort": ["vcodec:h264", "res:720", "fps:30"]}
+SOUND = {"format": "ba", "format_sort": ["lang", "acodec:aac"]}
+
+
+def backoff(n: int) -> float:
+    """Seconds before retry number `n`, from 0. yt-dlp passes it by this name."""
+    return float(2**n)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One video behind a link."""
+
+    url: str  # what it is known by: yt-dlp's own id of a direct link is only the file's name
+    info: Info = field(compare=False)
+
+
+class _Quiet:
+    """Errors reach us as exceptions."""
+
+    def debug(self, message: str) -> None:
+        pass
+
+    warning = error = debug
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^/?#\s]*@", "", url)
+
+
+class Fetcher:
+    def _downloader(self, **settings: Any) -> YoutubeDL:
+        # The API does not get the command line's defaults.
+        defaults = {
+            "logger": _Quiet(),
+            "color": "never",
+            "noprogress": True,
+            "noplaylist": True,  # a video's link that also names a playlist means the video
+            "extract_flat": "in_playlist",
+            "retries": RETRIES,
+            "fragment_retries": RETRIES,
+            "retry_sleep_functions": {"http": backoff, "fragment": backoff},
+            "skip_unavailable_fragments": False,
+            "socket_timeout": 30,
+            "fixup": "never",  # or the file, and so its id, would depend on whether ffmpeg is installed
+        }
+        return YoutubeDL(defaults | PICTURE | settings)
+
+    def _process(self, info: Info, *, download: bool, **settings: Any) -> Info:
+        for attempt in range(RETRIES + 1):
+            try:
+                with self._downloader(**settings) as downloader:
+                    result: Info | None = downloader.process_ie_result(deepcopy(info), download=download)
+                break
+            except YoutubeDLError as error:
+                # yt-dlp retries a download itself, but not the page before it, nor after a 429.
+                if attempt == RETRIES or not PASSING.search(str(error)) or "Giving up" in str(error):
+                    raise HarvestError(_cause(error)) from error
+                time.sleep(backoff(attempt))
+        if not result:
+            raise HarvestError("the site returned nothing for this link")
+        return result
+
+    def entries(self, url: str) -> list[Entry]:
+        """The videos behind a link, each once."""
+        found = flatten(self._process({"_type": "url", "url": url}, download=False), url)
+        return list({entry.url: entry for entry in found}.values())
+
+    def describe(self, entry: Entry) -> Info:
+        """The full description, of which a playlist gives only a stub."""
+        info = entry.info
+        if info.get("live_status") not in LIVE and info.get("_type", "video") != "video":
+            found = list(flatten(self._process(info, download=False), entry.url))
+            if len(found) != 1:
+                raise Skipped(f"it is itself a list of {len(found)} videos; give its link by itself")
+            info = found[0].info
+        if info.get("live_status") in LIVE or info.get("is_live"):
+            raise Skipped("it is a live stream")
+        return info
+
+    def _stream(self, info: Info, folder: Path, name: str, **settings: Any) -> Path:
+        # Left over from the first choice of format, they would be taken for this one's.
+        fresh = {key: value for key, value in info.items() if not key.startswith("requested_")}
+        where = {"paths": {"home": str(folder)}, "outtmpl": f"{name}.%(ext)s"}
+        [done, *_] = self._process(fresh, download=True, **where, **settings).get("requested_downloads") or [{}]
+        if not (done.get("filepath") and Path(done["filepath"]).exists()):
+            raise HarvestError("yt-dlp saved no file for this link")
+        return Path(done["filepath"])
+
+    def picture(self, info: Info, folder: Path) -> Path:
+        return self._stream(info, folder, "picture")
+
+    def sound(self, info: Info, folder: Path) -> Path | None:
+        """The sound, where the site keeps it apart from the picture."""
+        apart = any(f.get("vcodec") == "none" and f.get("acodec") != "none" for f in info.get("formats") or [])
+        return self._stream(info, folder, "sound", **SOUND) if apart else None
+
+    def subtitles(self, info: Info, folder: Path) -> dict[str, Path]:
+        """By language. In a call of their own, since yt-dlp gives up the video when they fail."""
+        languages = subtitle_languages(info)
+        if not languages:
+            return {}
+        result = self._process(
+            info,
+            download=True,
+            skip_download=True,
+            writesubtitles=True,
+            writeautomaticsub=True,
+            subtitleslangs=[re.escape(language) for language in languages],
+            subtitlesformat="vtt/srt/best",
+            paths={"home": str(folder)},
+            outtmpl="subtitles.%(ext)s",
+        )
+        written = (result.get("requested_subtitles") or {}).items()
+        return {language: Path(track["filepath"]) for language, track in written if track.get("filepath")}
+
+
+def flatten(info: Info | None, url: str) -> Iterator[Entry]:
+    """The videos in a result, which may be a playlist of playlists with holes."""
+    if info is None:
+        return
+    if "entries" not in info:
+        yield Entry(url, info)
+        return
+    for index, entry in enumerate(info["entries"], 1):
+        if entry is not None:
+            stub = entry.get("_type", "").startswith("url")
+            yield from flatten(entry, unsmuggle_url(entry["url"])[0] if stub else f"{url}#{index}")
+
+
+def subtitle_languages(info: Info) -> list[str]:
+    """People's own tracks, the video's language first; or else the automatic one that is no translation."""
+    written = [language for language in info.get("subtitles") or {} if language != "live_chat"]
+    spoken = (info.get("language") or "en").split("-")[0]
+    written.sort(key=lambda language: language.split("-")[0] != spoken)
+    automatic = [language for language in info.get("automatic_captions") or {} if language.endswith("-orig")]
+    return (written or automatic)[:MOST_SUBTITLES]
+
+
+def _cause(error: Exception) -> str:
+    """The site's own words, without yt-dlp's advice to its developers."""
+    text = " ".join(str(error).split())
+    text = re.sub(r"^(ERROR: )*(\[[\w:]+\] ([^:]+: )?)?", "", text)
+    return without_password(re.sub(r" \(caused by .*|[;.]? [Pp]lease report this issue.*", "", text))

@@ -1,0 +1,1 @@
+"""Keypoint files from other trackers, and ours for other tools."""

@@ -1,0 +1,1 @@
+"""Review in Label Studio: the managed server, and what goes to it."""

@@ -1,0 +1,187 @@
+"""The corpus's own Label Studio: on loopback, with sign-up closed, and unable to call out."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import httpx
+import platformdirs
+import psutil
+from filelock import FileLock
+from uv import find_uv_bin
+
+from harvest import files
+from harvest.corpus.store import Store
+from harvest.errors import HarvestError
+from harvest.progress import Reporter
+
+VERSION = "1.23.2"
+USUAL_PORT = 8080
+PATIENCE = 300  # seconds; the first start makes its database
+NOWHERE = "http://127.0.0.1:9"
+
+SETTINGS = {
+    "LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN": "true",
+    "LABEL_STUDIO_DISABLE_SIGNUP_WITHOUT_LINK": "true",
+    "LABEL_STUDIO_LOCAL_FILES_SERVING_ENABLED": "true",
+    "LABEL_STUDIO_COLLECT_ANALYTICS": "false",
+    "LABEL_STUDIO_LATEST_VERSION_CHECK": "false",
+    "LABEL_STUDIO_FEATURE_FLAGS_OFFLINE": "true",
+    "SENTRY_DSN": "",
+    "FRONTEND_SENTRY_DSN": "",
+    # No setting stops it from fetching tips from GitHub, so it gets a proxy that is not there.
+    **dict.fromkeys(["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"], NOWHERE),
+}
+# Only these are passed on: Label Studio also obeys bare names such as HOST, DEBUG and DJANGO_DB.
+INHERITED = {
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "TMPDIR",
+    "TEMP",
+    "TMP",
+    "SYSTEMROOT",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+}
+
+
+@dataclass(frozen=True)
+class Login:
+    email: str
+    password: str
+    token: str
+    port: int = USUAL_PORT
+    pid: int = 0
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+def install(reporter: Reporter) -> Path:
+    """Label Studio's program. It pins libraries that clash with ours, so it has an environment of its own."""
+    home = platformdirs.user_cache_path("sign-harvest", ensure_exists=True) / f"label-studio-{VERSION}"
+    scripts = home / ("Scripts" if os.name == "nt" else "bin")
+    with FileLock(f"{home}.lock"):
+        if not ((home / "complete").exists() and any(path.exists() for path in scripts.glob("python*"))):
+            reporter.say(f"Installing Label Studio {VERSION} in {home} (750 MB, only this once)")
+            for step in (
+                ["venv", "--clear", "--python", sys.executable, str(home)],
+                ["pip", "install", "--compile-bytecode", "--python", str(home), f"label-studio=={VERSION}"],
+            ):
+                done = subprocess.run([find_uv_bin(), "--quiet", "--no-config", *step], capture_output=True, text=True)
+                if done.returncode:
+                    raise HarvestError(f"Label Studio could not be installed: {done.stderr}")
+            (home / "complete").touch()
+    return scripts / "label-studio"
+
+
+class Server:
+    def __init__(self, store: Store):
+        self._store = store
+        self.folder = store.folder / "labelstudio"
+        self.login_file = self.folder / "login.json"
+
+    def _login(self) -> Login | None:
+        return Login(**json.loads(self.login_file.read_bytes())) if self.login_file.exists() else None
+
+    def _save(self, login: Login) -> Login:
+        files.write(self.login_file, json.dumps(asdict(login), indent=2).encode(), private=True)
+        return login
+
+    def _process(self) -> psutil.Process | None:
+        """The server of this very folder: not one that got its number, nor that of a copy of the corpus."""
+        login = self._login()
+        with suppress(psutil.Error):
+            if login and login.pid and Path((process := psutil.Process(login.pid)).cwd()) == self.folder:
+                return process
+        return None
+
+    def running(self) -> Login | None:
+        return self._login() if self._process() else None
+
+    def start(self, reporter: Reporter, port: int | None = None) -> Login:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        with FileLock(self.folder / "start.lock"):
+            login = self.running() or self._launch(reporter, port)
+            deadline = time.monotonic() + PATIENCE
+            while self._process() and time.monotonic() < deadline:
+                with suppress(httpx.TransportError):
+                    if httpx.get(f"{login.url}/health", trust_env=False).is_success:
+                        return login
+                time.sleep(0.25)
+        self.stop()
+        raise HarvestError(f"Label Studio did not start; see {self.folder / 'server.log'}")
+
+    def _launch(self, reporter: Reporter, port: int | None) -> Login:
+        program = install(reporter)
+        login = self._login()
+        reporter.say("Starting Label Studio" + ("" if login else " (the first start takes a minute)"))
+        # Saved first: the server takes the token on its first start only.
+        login = self._save(
+            login or Login("reviewer@sign-harvest.invalid", secrets.token_urlsafe(12), secrets.token_hex(20))
+        )
+        free = _free_port(port or login.port)
+        if port and free != port:
+            raise HarvestError(f"port {port} is in use")
+        self._store.clips.mkdir(exist_ok=True)
+        environment = {name: value for name, value in os.environ.items() if name.upper() in INHERITED} | {
+            **SETTINGS,
+            "LABEL_STUDIO_BASE_DATA_DIR": str(self.folder),
+            "LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT": str(self._store.clips),
+            "LABEL_STUDIO_USERNAME": login.email,
+            "LABEL_STUDIO_PASSWORD": login.password,
+            "LABEL_STUDIO_USER_TOKEN": login.token,
+        }
+        command = [str(program), "start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(free)]
+        with (self.folder / "server.log").open("wb") as log:
+            process = subprocess.Popen(
+                command,
+                cwd=self.folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                umask=0o077 if os.name == "posix" else -1,
+            )
+        return self._save(replace(login, port=free, pid=process.pid))
+
+    def stop(self) -> bool:
+        """Whether it was running."""
+        process = self._process()
+        if not process:
+            return False
+        family = [process, *process.children(recursive=True)]
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.terminate()
+        deadline = time.monotonic() + 10
+        while self._process() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        return True
+
+
+def _free_port(wanted: int) -> int:
+    """Label Studio would move to the next port by itself, and not tell us."""
+    with socket.socket() as probe:
+        if os.name == "posix":
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", wanted))
+        except OSError:
+            probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

@@ -1,0 +1,82 @@
+from fractions import Fraction
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from support import encode, pattern, sound
+
+from harvest.errors import HarvestError
+from harvest.video import frames, probe, rising
+
+
+def times(path):
+    return [frame.time for frame in frames(probe(path))]
+
+
+def test_pitfall_7_av1_is_decoded(tmp_path):
+    assert len(times(encode(tmp_path / "a.mp4", pattern(), codec="libsvtav1"))) == 60
+
+
+def test_pitfall_7_no_frames_is_an_error(tmp_path):
+    whole = encode(tmp_path / "a.mp4", pattern(), options={"movflags": "+faststart"}).read_bytes()
+    (tmp_path / "empty.mp4").write_bytes(whole[: whole.index(b"mdat") + 4])
+    with pytest.raises(HarvestError, match="no frames"):
+        probe(tmp_path / "empty.mp4")
+
+
+def test_pitfall_8_the_rate_comes_from_the_timestamps(tmp_path):
+    video = probe(encode(tmp_path / "k.webm", pattern(61), np.arange(61) * 0.033, codec="libvpx"))
+    assert (video.fps, video.duration) == (pytest.approx(30.3, abs=0.1), pytest.approx(2.01, abs=0.02))
+
+
+def test_pitfall_9_variable_rate_keeps_its_times(tmp_path):
+    wanted = np.array([*range(30), *range(30, 60, 5)]) * 1001 / 30000
+    np.testing.assert_allclose(times(encode(tmp_path / "v.mp4", pattern(36), wanted)), wanted, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("rotation", "mirror", "upright"),
+    [
+        (90, False, np.rot90),
+        (-90, False, lambda a: np.rot90(a, -1)),
+        (180, False, lambda a: np.rot90(a, 2)),
+        (0, True, np.fliplr),
+    ],
+)
+def test_pitfall_10_frames_are_upright(tmp_path, rotation, mirror, upright):
+    video = probe(encode(tmp_path / "r.mp4", pattern(3), rotation=rotation, mirror=mirror))
+    expected = upright(next(pattern()))
+    assert (video.height, video.width) == expected.shape[:2]
+    assert np.abs(next(frames(video)).image.astype(int) - expected).mean() < 3
+
+
+def test_pixels_are_made_square(tmp_path):
+    video = probe(encode(tmp_path / "a.mp4", pattern(3), aspect=Fraction(3, 2)))
+    assert (video.width, video.height) == (240, 120)
+
+
+def test_pitfall_13_times_rise_strictly():
+    decoded = (SimpleNamespace(time=time) for time in (-0.033, 0, 0, 0.033))
+    assert [frame.time for frame in rising(decoded)] == [-0.033, 0, 0.033]
+
+
+@pytest.mark.parametrize(("name", "gop"), [("a.mp4", 70), ("a.ts", 70), ("a.mkv", 70), ("a.mp4", 2000), ("a.h264", 70)])
+def test_chunks_hold_every_frame_once(tmp_path, name, gop):
+    video = probe(encode(tmp_path / name, pattern(900), 1.5 + np.arange(900) / 25, gop=gop))
+    chunked = [frame.time for chunk in video.chunks for frame in frames(video, chunk)]
+    np.testing.assert_allclose(chunked, np.arange(900) / 25, atol=2e-3)
+    assert len(video.chunks) > 1 or name == "a.h264"
+
+
+def test_what_is_no_whole_video_is_named(tmp_path):
+    whole = encode(tmp_path / "a.mp4", pattern(200), options={"movflags": "+faststart"}).read_bytes()
+    (tmp_path / "half.mp4").write_bytes(whole[: len(whole) * 3 // 4])
+    (tmp_path / "text.mp4").write_text("not a video")
+    sound(tmp_path / "sound.mp4")
+    for name, cause in {"half": "cut short", "text": "not a video", "sound": "no moving picture"}.items():
+        with pytest.raises(HarvestError, match=cause):
+            times(tmp_path / f"{name}.mp4")
+
+
+def test_tags_that_are_not_utf8(data):
+    assert probe(data / "formats/video/non-utf8-metadata.mp4").duration > 1

@@ -1,0 +1,144 @@
+"""Inputs that tests make for themselves."""
+
+import csv
+import mimetypes
+import threading
+from collections import Counter
+from fractions import Fraction
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import av
+import numpy as np
+
+from harvest.demo import CANVAS, perform
+from harvest.keypoints.pose_file import write_pose
+from segment.normalise import RATE
+from segment.track import Track
+
+
+class Site:
+    """A web server on loopback. A page is bytes, a status, or a function from the request's number to either."""
+
+    def __init__(self):
+        self.pages, self.hits = {}, Counter()
+        site = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                site.hits[self.path] += 1
+                page = site.pages.get(self.path, 404)
+                page = page(site.hits[self.path]) if callable(page) else page
+                if isinstance(page, int):
+                    return self.send_error(page)
+                body, length = page if isinstance(page, tuple) else (page, len(page))
+                self.send_response(200)
+                self.send_header("Content-Type", mimetypes.guess_type(self.path)[0] or "text/html")
+                self.send_header("Content-Length", str(length))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None  # yt-dlp hangs up once it has seen enough
+
+    def url(self, path):
+        return f"http://127.0.0.1:{self._server.server_port}{path}"
+
+    def add(self, path, page):
+        self.pages[path] = (
+            page.read_bytes() if isinstance(page, Path) else page.encode() if isinstance(page, str) else page
+        )
+        return self.url(path)
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def encode(
+    path,
+    images,
+    times=None,
+    *,
+    codec="libx264",
+    rotation=None,
+    mirror=False,
+    aspect=None,
+    gop=250,
+    **container,
+):
+    """A video whose frames have exactly these times, in seconds."""
+    images = list(images)
+    times = np.arange(len(images)) / RATE if times is None else times
+    quick = {
+        "libx264": {"preset": "ultrafast", "bf": "2"},
+        "libsvtav1": {"preset": "12"},
+        "libvpx": {"cpu-used": "8"},
+    }
+    with av.open(str(path), "w", **container) as output:
+        stream = output.add_stream(codec, rate=RATE, options=quick[codec] | {"g": str(gop)})
+        stream.height, stream.width = images[0].shape[:2]
+        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, 1000)
+        if codec == "libvpx":
+            stream.bit_rate = 2_000_000
+        if aspect:
+            stream.codec_context.sample_aspect_ratio = aspect
+        if rotation is not None:
+            stream.set_display_rotation(rotation, hflip=mirror)
+        for image, time in zip(images, times, strict=True):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="rgb24")
+            frame.pts, frame.time_base = round(time * 1000), Fraction(1, 1000)
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return path
+
+
+def pattern(count=60, seed=0):
+    """Frames of 160 x 120 without a person: each brighter than the last, with a white top left corner."""
+    for index in range(count):
+        image = np.full((120, 160, 3), (20 + 3 * index + seed) % 200, np.uint8)
+        image[:30, :30] = 255
+        yield image
+
+
+def sound(path, seconds=2):
+    with av.open(str(path), "w") as output:
+        stream = output.add_stream("aac", rate=16000, layout="mono")
+        wave = np.sin(np.arange(16000 * seconds) / 8, dtype=np.float32)[None]
+        frame = av.AudioFrame.from_ndarray(wave, format="fltp", layout="mono")
+        frame.sample_rate, frame.pts = 16000, 0
+        output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return path
+
+
+def as_track(performance, scale=CANVAS.scale, origin=(320, 180)):
+    """What a perfect tracker would see. `scale` and `origin` may be given for each frame."""
+    count = len(performance.body)
+    scale = np.broadcast_to(scale, count)[:, None, None]
+    origin = np.column_stack([np.broadcast_to(origin, (count, 2)), np.zeros(count)])[:, None]
+    body = (origin - performance.body * scale).astype(np.float32)
+    hands = (origin[:, None] - performance.hands * scale[:, None]).astype(np.float32)
+    seen = (~np.isnan(body[..., 0])).astype(np.float32)
+    no_face = np.empty(0), np.empty((0, 468, 3), np.float32)
+    return Track(np.arange(count) / RATE, body, seen, hands, np.full_like(hands, np.nan), *no_face)
+
+
+def pose_file(path, glosses, seed=0):
+    """A made-up performance as keypoints, which needs no tracking."""
+    performance = perform(glosses.split(), seed)
+    track = as_track(performance)
+    write_pose(path, [track], track.times, RATE, CANVAS.width, CANVAS.height)
+    return performance
+
+
+def rows(path, **wanted):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
