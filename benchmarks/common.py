@@ -1,0 +1,45 @@
+"""What the benchmarks share."""
+
+import subprocess
+import sys
+import time
+from itertools import chain, cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from harvest.encode import write_video
+from harvest.video import frames, probe
+
+HARVEST = [sys.executable, "-m", "harvest"]
+
+
+def timed(*command):
+    """Wall seconds of a whole process."""
+    start = time.perf_counter()
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start
+
+
+def looped(sources, target: Path, seconds, size=(1280, 720), fps=30):
+    """The sources one after another, again and again, fitted into `size`."""
+
+    def fitted(source):
+        video = probe(Path(source))
+        zoom = min(size[0] / video.width, size[1] / video.height)
+        matrix = np.array(
+            [[zoom, 0, (size[0] - zoom * video.width) / 2], [0, zoom, (size[1] - zoom * video.height) / 2]]
+        )
+        made = 0
+        for frame in frames(video):
+            image = cv2.warpAffine(frame.image, matrix, size)
+            while made / fps < frame.time + 0.5 / video.fps:
+                made += 1
+                yield image
+
+    if not target.exists():
+        write_video(target, islice(chain.from_iterable(map(fitted, cycle(sources))), round(seconds * fps)), fps)
+    return target
