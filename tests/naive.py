@@ -41,5 +41,5 @@ class Table:
     def __init__(self, distances):
         self.all, self.size = np.asarray(distances, np.float32), len(distances)
 
-    def distances(self, rows):
-        return self.all[rows]
+    def distances(self, rows, columns=None):
+        return self.all[rows] if columns is None else self.all[np.ix_(rows, columns)]

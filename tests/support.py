@@ -4,6 +4,7 @@ import csv
 import mimetypes
 import threading
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -12,9 +13,7 @@ import av
 import numpy as np
 
 from harvest.demo import CANVAS, perform
-from harvest.keypoints.pose_file import write_pose
 from segment.normalise import RATE
-from segment.track import Track
 
 
 class Site:
@@ -120,22 +119,19 @@ def sound(path, seconds=2):
 
 
 def as_track(performance, scale=CANVAS.scale, origin=(320, 180)):
-    """What a perfect tracker would see. `scale` and `origin` may be given for each frame."""
+    """Through another camera. `scale` and `origin` may be given for each frame."""
     count = len(performance.body)
     scale = np.broadcast_to(scale, count)[:, None, None]
     origin = np.column_stack([np.broadcast_to(origin, (count, 2)), np.zeros(count)])[:, None]
     body = (origin - performance.body * scale).astype(np.float32)
     hands = (origin[:, None] - performance.hands * scale[:, None]).astype(np.float32)
-    seen = (~np.isnan(body[..., 0])).astype(np.float32)
-    no_face = np.empty(0), np.empty((0, 468, 3), np.float32)
-    return Track(np.arange(count) / RATE, body, seen, hands, np.full_like(hands, np.nan), *no_face)
+    return replace(performance.track(), body=body, hands=hands)
 
 
 def pose_file(path, glosses, seed=0):
     """A made-up performance as keypoints, which needs no tracking."""
     performance = perform(glosses.split(), seed)
-    track = as_track(performance)
-    write_pose(path, [track], track.times, RATE, CANVAS.width, CANVAS.height)
+    performance.save_keypoints(path)
     return performance
 
 

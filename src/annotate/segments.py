@@ -18,6 +18,10 @@ class Place:
     end: float
 
     @property
+    def values(self) -> tuple[str, int, Level, Hand, float, float]:
+        return self.video, self.signer, self.level, self.hand, self.start, self.end
+
+    @property
     def span(self) -> Span:
         return Span(self.start, self.end)
 
@@ -37,12 +41,5 @@ class Segment:
     rank: int | None = None  # of its cluster, in its level's review queue
     gloss: str = ""  # from a person, never predicted
     verdict: str = ""
-
-
-def clock(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    return f"{minutes}:{tenths / 10:04.1f}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    suggestions: tuple[str, ...] = ()  # from the dictionary, for its cluster
+    lyrics: str = ""  # what is sung during a phrase, or often with a sign's cluster

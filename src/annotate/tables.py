@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from annotate.segments import Segment
 
@@ -12,9 +12,9 @@ SEGMENT_COLUMNS = [
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def segment_row(segment: Segment, sources: Mapping[str, str]) -> list[object]:
+def segment_row(segment: Segment, source: str, signer: str) -> list[object]:
     place = segment.place
-    where = [place.video, sources[place.video], place.signer, place.level, place.hand, place.start, place.end]
+    where = [place.video, source, signer, place.level, place.hand, place.start, place.end]
     return [*where, segment.cluster, segment.rank, segment.code, segment.gloss, segment.verdict]
 
 

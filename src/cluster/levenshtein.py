@@ -1,6 +1,7 @@
 """Weighted Levenshtein distance between code strings (section 4.4 of Mocialov et al. 2022)."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -26,27 +27,32 @@ class CodeSpace:
             raise ValueError(f"a string of {self._lengths.max()} codes is too long to compare")
         self._starts = np.cumsum(self._lengths) - self._lengths
         self._symbols = np.frombuffer(b"".join(strings), dtype=np.uint8)
+        self._savings = (2 * self._indel - costs).astype(GAIN)
 
-        # Strings of one length form blocks, stored position by position, so that the kernel reads vectors.
-        order = np.argsort(self._lengths, kind="stable")
-        self._place = np.argsort(order)
-        blocks, columns, done, offset = [], [np.empty(0, np.uint8)], 0, 0
-        for length, count in zip(*np.unique(self._lengths, return_counts=True), strict=True):
+    def _lay_out(self, columns: Array) -> tuple[Array, Array, Array]:
+        """Strings of one length form blocks, stored position by position, so that the kernel reads vectors."""
+        order = np.argsort(self._lengths[columns], kind="stable")
+        blocks, symbols, done, offset = [], [np.empty(0, np.uint8)], 0, 0
+        for length, count in zip(*np.unique(self._lengths[columns], return_counts=True), strict=True):
             for first in range(0, count, LANES):
-                members = order[done + first : done + min(first + LANES, count)]
+                members = columns[order[done + first : done + min(first + LANES, count)]]
                 lanes = np.resize(members, -(-len(members) // 32) * 32)  # whole vectors only
-                columns.append(self._symbols[self._starts[lanes] + np.arange(length)[:, None]].ravel())
+                symbols.append(self._symbols[self._starts[lanes] + np.arange(length)[:, None]].ravel())
                 blocks.append((done + first, len(lanes), length, offset))
-                offset += len(columns[-1])
+                offset += len(symbols[-1])
             done += count
-        self._blocks = np.array(blocks, dtype=np.int64).reshape(-1, 4)
-        self._gains = np.ascontiguousarray((2 * self._indel - costs).astype(GAIN)[:, np.concatenate(columns)])
+        gains = np.ascontiguousarray(self._savings[:, np.concatenate(symbols)])
+        return np.array(blocks, dtype=np.int64).reshape(-1, 4), gains, np.argsort(order)
 
-    def distances(self, rows: Array) -> Array:
-        """From the strings numbered `rows` to all strings: (len(rows), size)."""
-        out = np.empty((len(rows), self.size), dtype=np.float32)
-        starts, lengths = self._starts[rows], self._lengths[rows]
-        _compare(self._symbols, starts, lengths, self._blocks, self._gains, self._indel, self._place, out)
+    @cached_property
+    def _whole(self) -> tuple[Array, Array, Array]:
+        return self._lay_out(np.arange(self.size))
+
+    def distances(self, rows: Array, columns: Array | None = None) -> Array:
+        """From the strings numbered `rows` to those numbered `columns`, or to all."""
+        blocks, gains, place = self._whole if columns is None else self._lay_out(columns)
+        out = np.empty((len(rows), len(place)), dtype=np.float32)
+        _compare(self._symbols, self._starts[rows], self._lengths[rows], blocks, gains, self._indel, place, out)
         return out
 
 

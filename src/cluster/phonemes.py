@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cluster import methods, neighbours, sweep
+from cluster.constraints import Constraints, enforce
 from cluster.levenshtein import CodeSpace
 from cluster.sweep import Clustering, Setting
 from segment.phonemes import substitution_costs
@@ -22,7 +23,9 @@ SWEEP = [
 ]
 
 
-def cluster_phonemes(codes: Sequence[bytes], signers: Array, setting: Setting | None = None) -> Clustering:
+def cluster_phonemes(
+    codes: Sequence[bytes], signers: Array, setting: Setting | None = None, known: Constraints | None = None
+) -> Clustering:
     """Cluster code strings by `setting`, or by the best of a sweep. `signers` numbers each string's track.
 
     Clusters that are tight, long enough to be seen, frequent and shared among signers come first.
@@ -45,7 +48,8 @@ def cluster_phonemes(codes: Sequence[bytes], signers: Array, setting: Setting | 
     trials = sweep.assess(space, weights, results)
     chosen = setting or sweep.choose(trials)
 
-    labels, spread = results[chosen][item], sweep.spreads(graph, weights, results[chosen], far)[item]
+    labels = enforce(results[chosen][item], known or Constraints())
+    spread = np.nan_to_num(sweep.spreads(graph, weights, results[chosen], far), nan=far)[item]
     frames = sweep.cluster_means(labels, np.array([len(string) for string in codes]))
     size = np.bincount(labels[labels != methods.NOISE])
     score = (1 - sweep.cluster_means(labels, spread)) * np.minimum(frames, 8) * np.log(np.minimum(size, 12))

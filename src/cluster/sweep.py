@@ -12,9 +12,10 @@ from cluster.neighbours import Space
 from cluster.silhouette import silhouettes
 from segment.track import Array
 
-Method = Literal["grouping", "dbscan"]
+Method = Literal["grouping", "dbscan", "linkage"]
 
 LARGEST_SHARE = 0.2  # of all segments: a larger cluster has swallowed others
+SMALL = 24  # segments: in a small corpus, one sign may rightly be a large share
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,12 @@ class Trial:
     clustered: float  # the share of the segments that are in a cluster
     largest: float  # and in the largest one
     silhouette: float | None
-    merit: float  # the silhouette, with noise counted as 0: leaving nearly all out must not win
+    merit: float  # the silhouette gained over all items, noise too: leaving nearly all out must not win
 
     @property
     def degenerate(self) -> bool:
-        return self.silhouette is None or self.largest > LARGEST_SHARE
+        size = self.largest * self.clusters * self.mean_size / max(self.clustered, 1e-9)
+        return self.silhouette is None or (self.largest > LARGEST_SHARE and size > SMALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +56,11 @@ class Clustering:
     spread: Array  # for each segment: its mean distance to the others in its cluster
     chosen: Setting
     trials: list[Trial]
+    neighbours: tuple[Array, Array] | None = None  # of each segment, where phrase matching can use them
 
 
-def assess(space: Space, weights: Array, results: dict[Setting, Array]) -> list[Trial]:
+def assess(space: Space, weights: Array, results: dict[Setting, Array], alone: float = 0.0) -> list[Trial]:
+    """`alone` is the silhouette that an item in no cluster is credited with."""
     trials, total = [], max(int(weights.sum()), 1)
     for (setting, labels), score in zip(results.items(), silhouettes(space, [*results.values()]), strict=True):
         member = labels != NOISE
@@ -69,16 +73,23 @@ def assess(space: Space, weights: Array, results: dict[Setting, Array]) -> list[
                 clustered=float(sizes.sum() / total),
                 largest=float(sizes.max(initial=0) / total),
                 silhouette=score,
-                merit=score * float(member.mean()) if score else 0.0,
+                merit=(score - alone) * float(member.mean()) if score is not None else 0.0,
             )
         )
     return trials
 
 
-def choose(trials: list[Trial]) -> Setting:
-    """The best trial that is not degenerate. If all are, as in a tiny corpus, the most cautious."""
+def choose(trials: list[Trial], tolerance: float = 0.0) -> Setting:
+    """The best trial that is not degenerate. If all are, as in a tiny corpus, the most cautious.
+
+    A wider radius of the same method wins if it falls short of the best by no more than the share `tolerance`.
+    """
     sound = [trial for trial in trials if not trial.degenerate]
-    return (max(sound, key=lambda t: t.merit) if sound else min(trials, key=lambda t: t.setting.radius)).setting
+    if not sound:
+        return min(trials, key=lambda trial: trial.setting.radius).setting
+    best = max(sound, key=lambda trial: trial.merit)
+    near = (t for t in sound if t.setting.method == best.setting.method and t.merit > (1 - tolerance) * best.merit)
+    return max([best, *near], key=lambda trial: trial.setting.radius).setting
 
 
 def spreads(graph: csr_array, weights: Array, labels: Array, far: float) -> Array:

@@ -4,25 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cluster.sweep import Setting
     from harvest.api import Corpus
+    from harvest.dictionary.api import Dictionary
     from harvest.errors import HarvestError
     from harvest.options import Options
     from harvest.progress import Reporter
     from harvest.track_files import track
 
-__all__ = ["Corpus", "HarvestError", "Options", "Reporter", "track"]
+__all__ = ["Corpus", "Dictionary", "HarvestError", "Options", "Reporter", "Setting", "track"]
 
 # Imported on first use, so that `harvest --help` and the workers start quickly.
 _HOMES = {
-    "Corpus": "api",
-    "HarvestError": "errors",
-    "Options": "options",
-    "Reporter": "progress",
-    "track": "track_files",
+    "Setting": "cluster.sweep",
+    "Dictionary": "harvest.dictionary.api",
+    "Corpus": "harvest.api",
+    "HarvestError": "harvest.errors",
+    "Options": "harvest.options",
+    "Reporter": "harvest.progress",
+    "track": "harvest.track_files",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'harvest' has no attribute {name!r}")
-    return getattr(import_module(f"harvest.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)

@@ -5,13 +5,16 @@ Heavy libraries are imported by the methods that need them, so that `harvest sta
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from harvest.corpus import videos
 from harvest.corpus.store import Store
+from harvest.corpus.summary import Summary, summarise
+from harvest.errors import Busy, HarvestError
 from harvest.options import Options
 from harvest.progress import Outcome, Reporter
 
@@ -19,19 +22,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cluster.sweep import Setting
-    from harvest.review.push import Pushed
-    from harvest.review.server import Login
+    from harvest.dictionary.api import Dictionary
+    from harvest.importing import Imported
+    from harvest.review.api import Review
+    from harvest.workers import Workers
     from segment.track import Level
 
-WAITING_TASKS = 50
+Paths = Iterable[str | Path] | str | Path
+Format = Literal["eaf", "csv", "pose", "sigml", "dataset"]
+Table = Literal["segments", "suggestions", "phrases", "lyrics", "covers", "decisions"]
 
 
-@dataclass(frozen=True)
-class Summary:
-    videos: int
-    seconds: float
-    levels: dict[str, tuple[int, int]]  # segments and clusters
-    outcomes: list[Outcome]
+def _each(given: Paths) -> list[str]:
+    return [str(one) for one in ([given] if isinstance(given, str | Path) else given)]
 
 
 class Corpus:
@@ -42,59 +45,101 @@ class Corpus:
         self._reporter = reporter or Reporter()
         self.folder = self._store.folder
 
-    def run(self, sources: Iterable[str | Path] | str | Path, options: Options | None = None) -> list[Outcome]:
-        """Fetch and track the sources, analyse the whole corpus, and write out/. One bad source stops no other."""
+    def run(
+        self,
+        sources: Paths = (),
+        options: Options | None = None,
+        *,
+        listing: str | Path | None = None,
+        retry: bool = False,
+    ) -> list[Outcome]:
+        """Fetch and track the sources, analyse the whole corpus, and write out/. One bad source stops no other.
+
+        `listing` is a file that lists more of them. `retry` adds those that failed or were stopped before.
+        """
+        from harvest.files import remove_drafts
         from harvest.intake import Intake
+        from harvest.listing import Source, read_list
         from harvest.workers import Workers
 
         options = options or Options()
-        given = [sources] if isinstance(sources, str | Path) else sources
+        given = [*map(Source, _each(sources)), *(read_list(Path(listing)) if listing else [])]
         with self._store.lock(), Workers(options.workers) as workers:
-            outcomes = Intake(self._store, options, self._reporter).run(map(str, given), workers)
+            given += map(Source, videos.unfinished(self._store) if retry else [])
+            remove_drafts(self._store.tracks, self._store.out, self._store.videos)
+            with Workers(scheduler=options.scheduler) as remote:
+                outcomes = Intake(self._store, options, self._reporter).run(
+                    given, remote if options.scheduler else workers
+                )
             self._store.set("paper", options.paper)
-            self._analyse()
+            self._update(workers)
         return outcomes
 
     def run_demo(self, options: Options | None = None) -> list[Outcome]:
-        """Draw a made-up song, and run it."""
-        from harvest.demo import write_song
+        """Draw a made-up song with its lyrics and a dictionary of its signs, and run it."""
+        from harvest.demo import write_dictionary, write_song
 
         self._reporter.say("Drawing a signer who performs a made-up song")
-        return self.run(write_song(self._store.videos), options)
+        options, folder = options or Options(), self.folder / "demo"
+        song = write_song(folder)
+        if all(video.path == str(song) for video in videos.every(self._store)) and not self._store.setting(
+            "dictionary"
+        ):
+            self.dictionary().add(write_dictionary(folder), workers=0)
+        return self.run(song, options)
 
-    def cluster(self, level: Level = "phoneme", setting: Setting | None = None, *, paper: bool = False) -> None:
-        """Cluster again. Later runs keep to `setting`; None leaves the choice to the sweep."""
+    def cluster(self, level: Level = "sign", setting: Setting | None = None, *, paper: bool = False) -> None:
+        """Cluster signs or phonemes again. Later runs keep to `setting`; None leaves the choice to the sweep."""
+        if level == "phrase" or (setting and setting.method == "linkage" and level != "sign"):
+            raise HarvestError("signs and phonemes have settings, and linkage is for signs only")
         with self._store.lock():
             self._store.set("chosen", self._store.setting("chosen", {}) | {level: setting and asdict(setting)})
             self._store.set("paper", paper)
-            self._analyse()
+            self._update()
 
-    def _analyse(self) -> None:
-        from harvest import analysis, exports
+    def refresh(self) -> None:
+        """Bring clusters and out/ up to date with the decisions and the dictionary, unless a run is doing that."""
+        try:
+            with self._store.lock():
+                self._update()
+        except Busy:
+            self._reporter.say("A run is at work on this corpus; it will bring the clusters and out/ up to date.")
 
-        analysis.analyse(self._store, self._reporter)
-        exports.export_csv(self._store, self._reporter)
-        exports.export_eaf(self._store, self._reporter)
+    def _update(self, workers: Workers | None = None) -> None:
+        from harvest.exports.update import update
+        from harvest.workers import Workers
+
+        with Workers() as own:
+            update(self._store, workers or own, self._reporter)
 
     def summary(self) -> Summary:
-        from harvest.corpus import segments
+        """What it holds, how far review has come, and how each input ended."""
+        return summarise(self._store)
 
-        held = [video for video in videos.every(self._store) if video.signers]
-        seconds = sum(video.duration for video in held)
-        return Summary(len(held), seconds, segments.counts(self._store), videos.outcomes(self._store))
+    def table(self, name: Table) -> pd.DataFrame:
+        """One of the tables of out/."""
+        import pandas as pd
+
+        from harvest.exports.tables import table
+        from harvest.view import View
+
+        columns, rows = table(View(self._store), name)
+        return pd.DataFrame(rows, columns=columns).astype({c: "Int64" for c in ("cluster", "rank") if c in columns})
 
     def segments(self) -> pd.DataFrame:
         """The rows of out/segments.csv, with each one's HamNoSys."""
-        import pandas as pd
-
-        from annotate.tables import SEGMENT_COLUMNS, segment_row
         from harvest.corpus import segments
 
-        sources = {video.id: video.source for video in videos.every(self._store)}
-        rows = [[*segment_row(s, sources), s.hamnosys] for v in sources for s in segments.of_video(self._store, v)]
-        return pd.DataFrame(rows, columns=[*SEGMENT_COLUMNS, "hamnosys"]).astype({"cluster": "Int64", "rank": "Int64"})
+        spelled = [s.hamnosys for video in videos.every(self._store) for s in segments.of_video(self._store, video.id)]
+        return self.table("segments").assign(hamnosys=spelled)
 
-    def sweep(self, level: Level = "phoneme") -> pd.DataFrame:
+    def videos(self) -> pd.DataFrame:
+        """A row for each video, with its title, uploader and licence."""
+        import pandas as pd
+
+        return pd.DataFrame(map(asdict, videos.every(self._store)))
+
+    def sweep(self, level: Level = "sign") -> pd.DataFrame:
         """Every setting that was tried, with its clusters and silhouette, and which was chosen."""
         import pandas as pd
 
@@ -102,28 +147,106 @@ class Corpus:
         rows = [{**(setting := t.pop("setting")), **t, "chosen": setting == stored["chosen"]} for t in stored["trials"]]
         return pd.DataFrame(rows)
 
-    def start_review(self, port: int | None = None) -> tuple[str, Login]:
-        """Start the corpus's own Label Studio. Returns the reviewers' link, and the login."""
-        from harvest.review.server import Server
-        from harvest.review.session import open_project
+    def search(self, clip: str | Path, span: tuple[float, float] | None = None, *, top: int = 20) -> pd.DataFrame:
+        """Where the sign in a clip, or in a span of seconds of a video, occurs. The most alike come first."""
+        import pandas as pd
 
-        with open_project(self._store, self._reporter, port) as project:
-            return project.url, Server(self._store).start(self._reporter)
+        from harvest.search import COLUMNS, search
 
-    def stop_review(self) -> bool:
-        from harvest.review.server import Server
+        return pd.DataFrame(search(self._store, str(clip), span, top, self._reporter), columns=COLUMNS)
 
-        return Server(self._store).stop()
+    def evaluate(
+        self,
+        what: Literal["signs", "clusters", "phrases"],
+        labels: Paths,
+        *,
+        video: str = "",
+        tiers: Sequence[str] = (),
+        mapping: Path | None = None,
+    ) -> pd.DataFrame:
+        """Score the predictions against people's labels in EAF or CSV files."""
+        import pandas as pd
 
-    def push(self, level: Level = "phoneme", count: int = WAITING_TASKS, workers: int | None = None) -> Pushed:
-        """Send the best clusters to Label Studio, until `count` tasks wait there."""
-        from harvest.review.push import push
-        from harvest.review.session import open_project
-        from harvest.workers import Workers
+        from harvest.evaluation import evaluate
+        from harvest.labelled import Reading
 
-        with (
-            self._store.lock("push"),
-            open_project(self._store, self._reporter) as project,
-            Workers(workers) as pool,
-        ):
-            return push(project, level, count, pool, self._reporter)
+        return pd.DataFrame(
+            map(asdict, evaluate(self._store, what, map(Path, _each(labels)), Reading(video, tiers, mapping)))
+        )
+
+    def import_labels(
+        self,
+        paths: Paths,
+        *,
+        video: str = "",
+        tiers: Sequence[str] = (),
+        mapping: Path | None = None,
+        reviewer: str = "",
+        level: Level = "sign",
+    ) -> Imported:
+        """Take in people's boundaries and glosses from EAF or CSV files, or folders of them."""
+        from harvest.importing import Importer
+        from harvest.labelled import Reading
+
+        importer = Importer(self._store, Reading(video, tiers, mapping), reviewer, level, self._reporter)
+        imported = importer.run(map(Path, _each(paths)))
+        self.refresh()
+        return imported
+
+    def export(
+        self,
+        kind: Format,
+        *,
+        into: Sequence[Path] = (),
+        video: str = "",
+        tier_names: str | None = None,
+        drawn: bool = False,
+    ) -> list[Path]:
+        """Write files in out/, and return them.
+
+        For "eaf", `into` are people's own files, of which copies get our tiers, and `tier_names` is kept for later
+        runs. For "dataset", `drawn` shows the drawn signer in the place of the person.
+        """
+        from harvest.exports.update import export
+
+        self.refresh()
+        return export(self._store, kind, self._reporter, into, video, tier_names, drawn=drawn)
+
+    def remove(self, video: str, confirm: Callable[[str], bool] = lambda _: False) -> list[str]:
+        """Delete all that came from a video. `confirm` is asked if decisions would go. Returns what still holds it."""
+        from harvest import removal
+        from harvest.labelled import Catalogue
+
+        with self._store.lock(), self._store.lock("push"):
+            held = Catalogue(self._store).require(video)
+            left = removal.remove(self._store, held, confirm, self._reporter)
+            self._update()
+            return left + removal.finish(self._store, held, self._reporter)
+
+    def use_dictionary(self, folder: str | Path) -> None:
+        """From now on, take suggestions from a dictionary that several corpora share."""
+        from harvest.dictionary.store import DictionaryStore
+
+        path = DictionaryStore(Path(folder), create=False).folder
+        relative = os.path.relpath(path, self.folder) if path.anchor == self.folder.anchor else path
+        self._store.set("dictionary", [str(relative), str(path)])
+
+    def dictionary(self) -> Dictionary:
+        """Its dictionary, with the signs that people have glossed here as further examples."""
+        from harvest.dictionary.api import Dictionary
+        from harvest.view import dictionary_folder
+
+        return Dictionary(dictionary_folder(self._store), reporter=self._reporter, _corpus=self._store)
+
+    @property
+    def review(self) -> Review:
+        """Label Studio: `start`, `stop`, `add_user`, `push`, `pull` and `retract`."""
+        from harvest.review.api import Review
+
+        return Review(self._store, self._reporter, self.refresh)
+
+    def serve(self, port: int = 8000, dictionary: Dictionary | None = None) -> None:
+        """Serve the report and the look-up page on loopback, until interrupted."""
+        from harvest.web.app import serve
+
+        serve(dictionary or self.dictionary(), self._store, port, self._reporter)

@@ -1,15 +1,30 @@
 """A made-up song for the drawn signer. Its signs belong to no language."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from harvest import files
 from harvest.drawing import Canvas, draw
 from harvest.encode import write_video
+from harvest.keypoints.pose_file import pose_bytes
 from segment.normalise import RATE
-from segment.track import BODY_POINTS, ELBOWS, FINGERS, HAND_POINTS, NOSE, SHOULDERS, WRISTS, Array, Span
+from segment.track import (
+    BODY_POINTS,
+    ELBOWS,
+    FACE_POINTS,
+    FINGERS,
+    HAND_POINTS,
+    NOSE,
+    SHOULDERS,
+    WRISTS,
+    Array,
+    Span,
+    Track,
+)
 
 CANVAS = Canvas(640, 480, 150, 1.2)
 
@@ -35,7 +50,7 @@ class DrawnSign:
 
 
 SIGNS = {
-    "SUN": DrawnSign("five", ((0.55, -0.3, 0), (0.8, 0.4, 20))),
+    "SUN": DrawnSign("five", ((0.6, 0.3, -20), (0.9, 0.35, 25), (0.6, 0.3, -20))),
     "RISE": DrawnSign("flat", ((0.55, -0.95, -45), (0.6, -0.15, -10)), both_hands=True),
     "BIRD": DrawnSign("ell", ((0.6, 0.2, -10), (0.95, 0.15, 30), (0.6, 0.2, -10))),
     "SING": DrawnSign("vee", ((0.25, -0.55, -20), (0.9, -0.35, 20))),
@@ -50,6 +65,7 @@ SIGNS = {
 }
 CHORUS = ["SUN RISE BIRD", "SING WIDE SKY"]
 SONG = ["RAIN HEART", *CHORUS, "LOVE ROAD", *CHORUS, "NIGHT STAR", *CHORUS]
+HOLD = 0.1  # seconds at the end of a sign
 REST = np.array([0.5, -1.62, -160, *HANDSHAPES["flat"]])
 
 
@@ -62,6 +78,17 @@ class Performance:
     def film(self, path: Path, canvas: Canvas = CANVAS) -> None:
         write_video(path, (draw(canvas, *frame) for frame in zip(self.body, self.hands, strict=True)), RATE)
 
+    def track(self) -> Track:
+        """What a perfect tracker would see in the film."""
+        origin = np.array([CANVAS.width / 2, CANVAS.above * CANVAS.scale, 0], dtype=np.float32)
+        body, hands = origin - self.body * CANVAS.scale, origin - self.hands * CANVAS.scale
+        seen, no_face = np.isfinite(body[..., 0]).astype(np.float32), np.empty((0, FACE_POINTS, 3), np.float32)
+        return Track(np.arange(len(body)) / RATE, body, seen, hands, np.full_like(hands, np.nan), np.empty(0), no_face)
+
+    def save_keypoints(self, path: Path) -> None:
+        track = self.track()
+        files.write(path, pose_bytes([track], track.times, RATE, CANVAS.width, CANVAS.height))
+
 
 def perform(glosses: list[str], seed: int = 0) -> Performance:
     """Sign `glosses`, from rest to rest. No two productions are quite alike."""
@@ -69,12 +96,14 @@ def perform(glosses: list[str], seed: int = 0) -> Performance:
     times, keys = [0.0, 0.4], [[REST, REST]] * 2
     signs: list[tuple[Span, str]] = []
     for gloss in glosses:
-        sign, start = SIGNS[gloss], times[-1] + (0.25 if signs else 0.45)
+        sign, start = SIGNS[gloss], times[-1] + (0.2 if signs else 0.4)
         stroke = random.uniform(0.5, 0.6) / (len(sign.postures) - 1) ** 0.6
         for index, posture in enumerate(sign.postures):
             right = np.array([*(posture + random.normal(0, [0.02, 0.02, 3])), *HANDSHAPES[sign.handshape]])
             times.append(start + index * stroke)
             keys.append([right if sign.both_hands else REST, right])
+        times.append(times[-1] + HOLD)
+        keys.append(keys[-1])
         signs.append((Span(start, times[-1]), gloss))
     times += [times[-1] + 0.45, times[-1] + 0.9]
     keys += [[REST, REST]] * 2
@@ -122,7 +151,22 @@ def _hand(posture: Array) -> Array:
 
 
 def write_song(folder: Path) -> Path:
-    path = folder / "demo-song.mp4"
+    """The video, with its lyrics beside it."""
+    path, performance = folder / "demo-song.mp4", perform(" ".join(SONG).split())
     if not path.exists():
-        perform(" ".join(SONG).split()).film(path)
+        performance.film(path)
+    firsts = [
+        performance.signs[first][0].start for first in accumulate([0, *(len(line.split()) for line in SONG[:-1])])
+    ]
+    timed = zip([*firsts, performance.signs[-1][0].end], [*SONG, ""], strict=True)
+    files.write(
+        path.with_suffix(".lrc"), "".join(f"[00:{time:05.2f}]{line.lower()}\n" for time, line in timed).encode()
+    )
     return path
+
+
+def write_dictionary(folder: Path) -> Path:
+    """Each sign by itself, as keypoints."""
+    for seed, gloss in enumerate(SIGNS, 1):
+        perform([gloss], seed).save_keypoints(folder / "signs" / f"{gloss}.pose")
+    return folder / "signs"

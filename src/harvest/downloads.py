@@ -6,24 +6,40 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from harvest import limits, lyrics
 from harvest.corpus import videos
 from harvest.corpus.store import Store, now
 from harvest.corpus.videos import HeldVideo
 from harvest.encode import has_sound, playable
-from harvest.errors import HarvestError
-from harvest.fetch import Entry, Fetcher, Info, without_password
+from harvest.errors import REMOVED, HarvestError, Skipped
+from harvest.fetch import Fetcher, Info
 from harvest.progress import Reporter
-from harvest.sources import content_id
+from harvest.sources import Entry, content_id, without_password
 from harvest.video import probe
 
 
 def download(store: Store, fetcher: Fetcher, entry: Entry, reporter: Reporter) -> HeldVideo:
     """Fetch what the corpus lacks of this entry."""
     url = without_password(entry.url)
+    if videos.is_removed(store, url):
+        raise Skipped(REMOVED)
     video = videos.from_source(store, url)
     if video and videos.file_of(store, video) and not video.subtitles_due:
         return video
-    info = fetcher.describe(entry)
+    fetcher.pace(url)
+    try:
+        return _complete(store, fetcher, url, fetcher.describe(entry), video, reporter)
+    except HarvestError:
+        if video and videos.file_of(store, video):  # only its subtitles were wanted
+            return video
+        raise
+    finally:
+        fetcher.note_visit(url)
+
+
+def _complete(
+    store: Store, fetcher: Fetcher, url: str, info: Info, video: HeldVideo | None, reporter: Reporter
+) -> HeldVideo:
     # Named for the link, so that the next run resumes a download that was stopped.
     folder = store.videos / ".incoming" / hashlib.sha256(url.encode()).hexdigest()[:16]
     if not (video and videos.file_of(store, video)):
@@ -33,8 +49,12 @@ def download(store: Store, fetcher: Fetcher, entry: Entry, reporter: Reporter) -
         finally:
             reporter.progress(f"Fetching {url}", 1, 1)
     try:
-        for language, path in fetcher.subtitles(info, folder).items():
+        kept = [
             path.replace(store.videos / f"{video.id}.{re.sub(r'[^A-Za-z0-9-]', '-', language)}{path.suffix}")
+            for language, path in fetcher.subtitles(info, folder).items()
+        ]
+        if kept and not video.lyrics:
+            video = lyrics.adopt(store, video, kept[0], reporter)
         video = replace(video, subtitles_due=False)
     except HarvestError as error:
         reporter.say(f"{url}: the subtitles could not be fetched ({error}); the next run tries again")
@@ -46,11 +66,13 @@ def download(store: Store, fetcher: Fetcher, entry: Entry, reporter: Reporter) -
 def _fetch_video(store: Store, fetcher: Fetcher, url: str, info: Info, folder: Path) -> HeldVideo:
     picture = fetcher.picture(info, folder)
     try:
-        probe(picture)
+        limits.check_length(probe(picture).duration, fetcher.max_minutes)
+        identifier, title = content_id(picture), str(info.get("title") or "")
+        if videos.is_removed(store, identifier):
+            raise Skipped(REMOVED)
     except HarvestError:
         shutil.rmtree(folder)  # or a retry would take it for a finished download
         raise
-    identifier, title = content_id(picture), str(info.get("title") or "")
     video = videos.get(store, identifier) or HeldVideo(identifier, title or identifier, url, now())
     if not videos.file_of(store, video):
         whole = playable(picture, None if has_sound(picture) else fetcher.sound(info, folder))

@@ -1,8 +1,11 @@
 """The failures that users are told about."""
 
+# One class for all packages, so that callers have one thing to catch.
+from annotate.errors import HarvestError
 
-class HarvestError(Exception):
-    """Something that the user can act on. The message is one line, and names the cause."""
+__all__ = ["REMOVED", "Busy", "HarvestError", "Skipped", "cause"]
+
+REMOVED = "it was removed from this corpus"
 
 
 class Skipped(HarvestError):

@@ -1,21 +1,29 @@
 """Downloading with yt-dlp."""
 
+import io
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from yt_dlp import YoutubeDL
 from yt_dlp.utils import YoutubeDLError, unsmuggle_url
 
+from annotate.reading import read_text
+from harvest import limits
 from harvest.errors import HarvestError, Skipped
+from harvest.options import Options
+from harvest.sources import Entry, Listing, without_password
 
 Info = dict[str, Any]
 
 RETRIES = 4
+TIMEOUT = 30  # seconds of silence
+PAUSE = 5.0  # YouTube allows about 300 videos an hour
 PASSING = re.compile(r"HTTP Error (408|429|5\d\d)|timed out|reset by peer|closed connection")
 LIVE = ("is_live", "is_upcoming", "post_live")
 MOST_SUBTITLES = 3
@@ -30,14 +38,6 @@ def backoff(n: int) -> float:
     return float(2**n)
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One video behind a link."""
-
-    url: str  # what it is known by: yt-dlp's own id of a direct link is only the file's name
-    info: Info = field(compare=False)
-
-
 class _Quiet:
     """Errors reach us as exceptions."""
 
@@ -47,11 +47,24 @@ class _Quiet:
     warning = error = debug
 
 
-def without_password(url: str) -> str:
-    return re.sub(r"(?<=://)[^/?#\s]*@", "", url)
-
-
 class Fetcher:
+    def __init__(self, options: Options | None = None):
+        self._options = options or Options()
+        self.max_minutes = self._options.max_minutes
+        self._visited: dict[str | None, float] = {}
+        # In memory, since yt-dlp would write the user's file back.
+        self._cookies = read_text(self._options.cookies) if self._options.cookies else None
+
+    def pace(self, url: str) -> None:
+        """Wait, if this site has just been asked for another video."""
+        host, pause = urlsplit(url).hostname, self._options.pause
+        if pause is None:
+            pause = 0 if host in ("127.0.0.1", "localhost", "::1") else PAUSE
+        time.sleep(max(0, self._visited.get(host, -inf) + pause - time.monotonic()))
+
+    def note_visit(self, url: str) -> None:
+        self._visited[urlsplit(url).hostname] = time.monotonic()
+
     def _downloader(self, **settings: Any) -> YoutubeDL:
         # The API does not get the command line's defaults.
         defaults = {
@@ -64,7 +77,10 @@ class Fetcher:
             "fragment_retries": RETRIES,
             "retry_sleep_functions": {"http": backoff, "fragment": backoff},
             "skip_unavailable_fragments": False,
-            "socket_timeout": 30,
+            "socket_timeout": TIMEOUT,
+            "max_filesize": limits.LARGEST_FILE,
+            "cookiefile": self._cookies and io.StringIO(self._cookies),
+            "cookiesfrombrowser": self._options.cookies_from_browser and (self._options.cookies_from_browser,),
             "fixup": "never",  # or the file, and so its id, would depend on whether ffmpeg is installed
         }
         return YoutubeDL(defaults | PICTURE | settings)
@@ -86,19 +102,28 @@ class Fetcher:
 
     def entries(self, url: str) -> list[Entry]:
         """The videos behind a link, each once."""
-        found = flatten(self._process({"_type": "url", "url": url}, download=False), url)
-        return list({entry.url: entry for entry in found}.values())
+        # A channel may have thousands. The limit itself applies later, once repeats and holes are gone.
+        enough = self._options.limit and 3 * self._options.limit + 20
+        return distinct(flatten(self._process({"_type": "url", "url": url}, download=False, playlistend=enough), url))
 
     def describe(self, entry: Entry) -> Info:
         """The full description, of which a playlist gives only a stub."""
-        info = entry.info
-        if info.get("live_status") not in LIVE and info.get("_type", "video") != "video":
+        info = self._wanted(entry.info)
+        if info.get("_type", "video") != "video":
             found = list(flatten(self._process(info, download=False), entry.url))
             if len(found) != 1:
-                raise Skipped(f"it is itself a list of {len(found)} videos; give its link by itself")
-            info = found[0].info
+                raise Listing(distinct(found))
+            info = self._wanted(found[0].info)
+        if self._options.creative_commons and not re.search(
+            r"creative ?commons|\bCC[ -]?(BY|0)", info.get("license") or "", re.I
+        ):
+            raise Skipped("it does not state a Creative Commons licence")
+        return info
+
+    def _wanted(self, info: Info) -> Info:
         if info.get("live_status") in LIVE or info.get("is_live"):
             raise Skipped("it is a live stream")
+        limits.check_length(info.get("duration") or 0, self._options.max_minutes)
         return info
 
     def _stream(self, info: Info, folder: Path, name: str, **settings: Any) -> Path:
@@ -107,7 +132,7 @@ class Fetcher:
         where = {"paths": {"home": str(folder)}, "outtmpl": f"{name}.%(ext)s"}
         [done, *_] = self._process(fresh, download=True, **where, **settings).get("requested_downloads") or [{}]
         if not (done.get("filepath") and Path(done["filepath"]).exists()):
-            raise HarvestError("yt-dlp saved no file for this link")
+            raise HarvestError(f"yt-dlp saved no file; it may be larger than {limits.LARGEST_FILE / 1e9:g} GB")
         return Path(done["filepath"])
 
     def picture(self, info: Info, folder: Path) -> Path:
@@ -134,8 +159,12 @@ class Fetcher:
             paths={"home": str(folder)},
             outtmpl="subtitles.%(ext)s",
         )
-        written = (result.get("requested_subtitles") or {}).items()
-        return {language: Path(track["filepath"]) for language, track in written if track.get("filepath")}
+        written = result.get("requested_subtitles") or {}
+        return {name: Path(written[name]["filepath"]) for name in languages if written.get(name, {}).get("filepath")}
+
+
+def distinct(entries: Iterable[Entry]) -> list[Entry]:
+    return list({entry.url: entry for entry in entries}.values())
 
 
 def flatten(info: Info | None, url: str) -> Iterator[Entry]:

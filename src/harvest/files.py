@@ -1,6 +1,7 @@
 """Writing files so that a kill leaves either the old one or the new one."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write to, which then takes the place of `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.draft{path.suffix}")
+    draft = path.with_name(f".{os.getpid()}.{threading.get_ident()}.draft{path.suffix}")
     try:
         yield draft
         with draft.open("r+b") as file:
@@ -18,6 +19,15 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(*folders: Path) -> None:
+    """Those that a killed process left."""
+    import psutil
+
+    for draft in (draft for folder in folders for draft in folder.rglob(".[0-9]*.draft*")):
+        if not psutil.pid_exists(int(draft.name.split(".")[1])):
+            draft.unlink(missing_ok=True)
 
 
 def write(path: Path, content: bytes, *, private: bool = False) -> None:

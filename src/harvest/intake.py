@@ -1,29 +1,39 @@
 """From what the user named to tracked videos in the corpus. Every input ends with an outcome."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from math import inf
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from harvest import sources
-from harvest.corpus import tracks, videos
+from harvest import limits, lyrics, sources
+from harvest.corpus import decisions, tracks, videos
 from harvest.corpus.store import Store, now, transaction
 from harvest.corpus.videos import HeldVideo
-from harvest.errors import HarvestError, Skipped, cause
+from harvest.errors import REMOVED, HarvestError, Skipped, cause
+from harvest.listing import Source
 from harvest.options import Options
 from harvest.progress import Outcome, Reporter, Status
-from harvest.recording import Recording, open_recording, track_recordings
+from harvest.recording import Recording, open_recording, seems_unsigned, track_recordings
+from harvest.video import stated_duration
 from harvest.workers import Workers
 from segment.signers import left_to_right, shows_signing
 from segment.track import Track
 
+if TYPE_CHECKING:
+    from harvest.fetch import Fetcher
+
 NO_SIGNER = "no signer was found in it"
+SAMPLED = "samples only"
 
 
 @dataclass(frozen=True)
 class _Input:
     key: str  # the URL, or the absolute path
     source: str  # as it was given
+    obtain: Callable[[], HeldVideo] | None = None
     stamp: str = ""
 
 
@@ -35,13 +45,14 @@ class Intake:
         self._tracking: dict[str, list[_Input]] = {}  # the inputs that wait for each video
         self._tracked: set[str] = set()
 
-    def run(self, given: Iterable[str], workers: Workers) -> list[Outcome]:
+    def run(self, given: Iterable[Source], workers: Workers) -> list[Outcome]:
         opened = (item for source in given for item in self._open(source))
         for identifier, recording, result in track_recordings(opened, workers, self._reporter):
             first, *copies = self._tracking.pop(identifier)
             if isinstance(result, BaseException):
+                self._discard(identifier)
                 for item in (first, *copies):
-                    self._end(item, "failed", cause(result), identifier)
+                    self._end(item, "failed", cause(result))
                 continue
             video = self._keep(identifier, recording, result)
             self._end_held(first, video, "done")
@@ -49,73 +60,91 @@ class Intake:
                 self._end_held(item, video, "held")
         return list(self._outcomes.values())
 
-    def _open(self, source: str) -> Iterator[tuple[str, Recording]]:
-        whole, find = self._finder(source)
+    @cached_property
+    def _fetcher(self) -> "Fetcher":
+        from harvest.fetch import Fetcher  # yt-dlp is slow to import
+
+        return Fetcher(self._options)
+
+    def _open(self, source: Source) -> Iterator[tuple[str, Recording]]:
+        link, where = sources.is_link(source.where), sources.without_password(source.where)
+        whole = _Input(where if link else str(Path(where).expanduser().absolute()), where)
         try:
-            found = find()
+            found = deque(self._links(source.where) if link else self._files(source))
         except (HarvestError, OSError) as error:
-            self._end(whole, "failed", cause(error))
+            self._fail(whole, error)
             return
         self._store.db.execute("DELETE FROM sources WHERE key = ? AND video IS NULL", [whole.key])
-        for item, obtain in found:
-            if item.key in self._seen:
+        room = (link and self._options.limit) or inf
+        while found and room > 0:
+            if (item := found.popleft()).key in self._seen or not item.obtain:
                 continue
             self._seen.add(item.key)
             try:
-                yield from self._admit(item, obtain())
-            except Skipped as error:
-                self._end(item, "skipped", cause(error))
+                yield from self._admit(item, self._described(item.obtain(), source))
+            except sources.Listing as listing:
+                found.extendleft(reversed(self._entries(listing.entries)))
+                continue
             except (HarvestError, OSError) as error:
-                self._end(item, "failed", cause(error))
+                self._fail(item, error)
+            room -= 1
 
-    def _finder(self, source: str) -> tuple[_Input, Callable[[], list[tuple[_Input, Callable[[], HeldVideo]]]]]:
-        if sources.is_link(source):
-            from harvest.fetch import without_password  # yt-dlp is slow to import
-
-            return _Input(without_password(source), without_password(source)), partial(self._links, source)
-        path = Path(source).expanduser()
-        return _Input(str(path.absolute()), source), partial(self._files, path, source)
-
-    def _links(self, url: str) -> list[tuple[_Input, Callable[[], HeldVideo]]]:
-        from harvest.downloads import download
-        from harvest.fetch import Entry, Fetcher, without_password
-
-        fetcher = Fetcher()
-        known = videos.from_source(self._store, without_password(url))
-        entries = [Entry(url, {"_type": "url", "url": url})] if known else fetcher.entries(url)
-        if not entries:
+    def _links(self, url: str) -> list[_Input]:
+        shown = sources.without_password(url)
+        if videos.from_source(self._store, shown) or videos.is_removed(self._store, shown):
+            return self._entries([sources.Entry(url, {"_type": "url", "url": url})])
+        self._fetcher.pace(url)
+        if not (entries := self._fetcher.entries(url)):
             raise HarvestError("the list has no videos")
-        return [
-            (
-                _Input(*[without_password(entry.url)] * 2),
-                partial(download, self._store, fetcher, entry, self._reporter),
-            )
-            for entry in entries
-        ]
+        return self._entries(entries)
 
-    def _files(self, top: Path, source: str) -> list[tuple[_Input, Callable[[], HeldVideo]]]:
-        found = [
-            (_Input(str(path.absolute()), source if path == top else str(path), sources.stamp(path)), path)
-            for path in sources.recordings(top)
-        ]
-        return [(item, partial(self._local, item, path)) for item, path in found]
+    def _entries(self, entries: list[sources.Entry]) -> list[_Input]:
+        from harvest.downloads import download
 
-    def _local(self, item: _Input, path: Path) -> HeldVideo:
+        links = [(sources.without_password(entry.url), entry) for entry in entries]
+        return [_Input(url, url, partial(download, self._store, self._fetcher, e, self._reporter)) for url, e in links]
+
+    def _files(self, source: Source) -> list[_Input]:
+        top, found = Path(source.where).expanduser(), []
+        for path in sources.recordings(top):
+            item = _Input(str(path.absolute()), source.where if path == top else str(path), stamp=sources.stamp(path))
+            found.append(replace(item, obtain=partial(self._local, item, path, source.language)))
+        return found
+
+    def _local(self, item: _Input, path: Path, language: str) -> HeldVideo:
         video = videos.from_source(self._store, item.key, item.stamp)
         if not video:
-            identifier, kind = sources.content_id(path), sources.kind_of(path)
-            name = path.resolve().name if kind == "openpose" else path.stem
+            kind = sources.kind_of(path)
+            limits.check_size(path.stat().st_size)
+            if kind == "video":  # before all of it is read for its id
+                limits.check_length(stated_duration(path), self._options.max_minutes)
+            identifier, name = sources.content_id(path), path.resolve().name if kind == "openpose" else path.stem
+            if videos.is_removed(self._store, identifier):
+                raise Skipped(REMOVED)
             video = videos.get(self._store, identifier) or HeldVideo(identifier, name, item.source, now(), kind=kind)
+        if subtitles := lyrics.beside(path, language):
+            video = lyrics.adopt(self._store, video, subtitles, self._reporter)
         return video if videos.file_of(self._store, video) else videos.linked(self._store, video, path)
 
+    def _described(self, video: HeldVideo, source: Source) -> HeldVideo:
+        """With what the list and the options say of it."""
+        options = self._options
+        said = {"song": source.song, "signer_name": source.signer, "language": source.language}
+        said |= {"follow": options.signer or "", "dominant": options.dominant or ""}
+        video = replace(video, **{name: value for name, value in said.items() if value})  # type: ignore[arg-type]
+        video = video if options.isolated is None else replace(video, isolated=options.isolated)
+        return lyrics.adopt(self._store, video, source.lyrics, self._reporter) if source.lyrics else video
+
     def _admit(self, item: _Input, video: HeldVideo) -> Iterator[tuple[str, Recording]]:
-        options, recording = self._options, None
+        recording = None
         # Of several sources the same one is shown, whichever came first.
-        video = replace(video, source=min(video.source, item.source), follow=options.signer or video.follow)
+        video = replace(video, source=min(video.source, item.source))
         if video.id not in self._tracking and video.id not in self._tracked and self._needs_tracking(video):
             path = videos.file_of(self._store, video)
             assert path
-            recording = open_recording(path, video.name, options.fps)
+            recording = open_recording(path, video.name, self._options.fps)
+            if not self._options.retrack and seems_unsigned(recording):
+                recording = replace(recording, jobs=[], video=None, tracker=SAMPLED)
             self._tracking[video.id] = []
         with transaction(self._store.db):
             videos.save(self._store, video)
@@ -127,6 +156,17 @@ class Intake:
         if recording:
             yield video.id, recording
 
+    def _discard(self, identifier: str) -> None:
+        """A video that could never be tracked is not held, so that trying again fetches it again."""
+        video = videos.get(self._store, identifier)
+        if video and not video.tracker:
+            self._store.db.execute("DELETE FROM videos WHERE id = ?", [identifier])
+            for path in self._store.videos.glob(f"{identifier}.*"):
+                path.unlink()
+
+    def _fail(self, item: _Input, error: Exception) -> None:
+        self._end(item, "skipped" if isinstance(error, Skipped) else "failed", cause(error))
+
     def _needs_tracking(self, video: HeldVideo) -> bool:
         other_rate = video.kind != "video" and self._options.fps not in (None, video.fps)
         missing = not video.tracker or not self._store.track_file(video.id).exists()
@@ -136,6 +176,11 @@ class Intake:
         video = videos.get(self._store, identifier)
         assert video
         signers = left_to_right([track for track in signers if shows_signing(track)])
+        if len(signers) != video.signers and decisions.exist_for(self._store, identifier):
+            self._reporter.failure(
+                f"{video.source}: tracking again found other signers, so the old track stays with its decisions"
+            )
+            return video
         tracks.save(self._store.track_file(identifier), signers, recording.tracker)
         self._tracked.add(identifier)
         if video.kind == "openpose" and not self._options.fps:
@@ -147,7 +192,12 @@ class Intake:
 
     def _end_held(self, item: _Input, video: HeldVideo, status: Status) -> None:
         if not video.signers:
-            self._end(item, "skipped", NO_SIGNER, video.id)
+            self._end(
+                item,
+                "skipped",
+                NO_SIGNER + ", going by samples (--retrack looks at all of it)" * (video.tracker == SAMPLED),
+                video.id,
+            )
             return
         notes = [f"the same video as {video.source}"] if status == "held" and video.source != item.source else []
         if video.signers > 1:
@@ -158,4 +208,4 @@ class Intake:
     def _end(self, item: _Input, status: Status, reason: str, video: str | None = None) -> None:
         outcome = self._outcomes[item.key] = Outcome(item.source, status, reason, video)
         videos.record(self._store, item.key, item.stamp, outcome)
-        self._reporter.say(str(outcome))
+        (self._reporter.failure if status == "failed" else self._reporter.say)(str(outcome))

@@ -1,22 +1,33 @@
 """What a user can ask of a run."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from harvest.errors import HarvestError
 
 SignerChoice = Literal["all", "left", "right"]
+Dominant = Literal["auto", "left", "right"]
 
 
 @dataclass(frozen=True)
 class Options:
-    """`signer` is remembered for each video: None leaves it as it was."""
+    """`signer`, `dominant` and `isolated` are remembered for each video: None leaves them as they were."""
 
     workers: int | None = None  # processes; by default one for each core
     paper: bool = False  # the paper's fixed settings
     retrack: bool = False
     signer: SignerChoice | None = None  # as seen in the picture
+    dominant: Dominant | None = None
+    isolated: bool | None = None  # each file is one sign
     fps: float | None = None  # of keypoints that state none, or a wrong one
+    scheduler: str | None = None  # the address of a Dask scheduler, whose workers do the tracking
+    limit: int | None = None  # videos from each playlist, channel or search
+    max_minutes: float | None = None  # longer videos are skipped
+    creative_commons: bool = False  # skip the links that do not state such a licence
+    cookies: Path | None = None
+    cookies_from_browser: str | None = None
+    pause: float | None = None  # seconds between downloads from one site; by default 5, and none on this machine
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:

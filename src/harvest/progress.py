@@ -34,3 +34,7 @@ class Reporter:
 
     def progress(self, task: str, done: float, total: float) -> None:
         """`task` is over when `done` reaches `total`."""
+
+    def failure(self, message: str) -> None:
+        """Something failed, and the rest of the work goes on."""
+        self.say(message)

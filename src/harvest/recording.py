@@ -7,17 +7,20 @@ from pathlib import Path
 from typing import TypeVar
 
 from harvest import tracking
+from harvest.errors import HarvestError
 from harvest.keypoints.layout import sightings
 from harvest.keypoints.openpose import read_openpose
 from harvest.keypoints.pose_file import read_pose
 from harvest.progress import Reporter
 from harvest.sources import kind_of
-from harvest.video import Video, probe
+from harvest.video import Video, portable, probe
 from harvest.workers import Job, Workers
-from segment.signers import find_signers
+from segment.signers import find_signers, shows_signing
 from segment.track import Span, Track
 
 Key = TypeVar("Key")
+
+SAMPLED_FROM, SAMPLES, SAMPLE = 400.0, 80, 1.5  # seconds of video, at most how many samples, and seconds of each
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +32,46 @@ class Recording:
     duration: float
     tracker: str
     jobs: list[Job]  # each gives a list of tracks
+    video: Video | None = None
 
 
-def open_recording(path: Path, name: str, fps: float | None = None) -> Recording:
+def open_recording(path: Path, name: str, fps: float | None = None, within: Span | None = None) -> Recording:
+    """`within` limits the part of a video that is tracked."""
     kind = kind_of(path)
     if kind == "video":
         video = probe(path)
-        jobs: list[Job] = [partial(_track_chunk, video, chunk) for chunk in video.chunks]
-        return Recording(name, video.width, video.height, video.fps, video.duration, tracking.VERSION, jobs)
+        jobs: list[Job] = [
+            partial(_track_chunk, video, chunk, tracking.VERSION) for chunk in ([within] if within else video.chunks)
+        ]
+        return Recording(name, video.width, video.height, video.fps, video.duration, tracking.VERSION, jobs, video)
     points = (read_pose if kind == "pose" else read_openpose)(path, fps)
     return Recording(name, points.width, points.height, points.fps, points.duration, kind, [partial(sightings, points)])
 
 
-def _track_chunk(video: Video, chunk: Span) -> list[Track]:
+def _track_chunk(video: Video, chunk: Span, version: str) -> list[Track]:
     from harvest.tracking.chunk import track_chunk  # only the workers need OpenVINO
 
+    if version != tracking.VERSION:
+        raise HarvestError(f"a worker has the tracker {tracking.VERSION}, and this machine {version}; install the same")
     return track_chunk(video, chunk)
+
+
+def _jobs(recording: Recording, workers: Workers) -> list[Job]:
+    if not (workers.scheduler and (video := recording.video)):
+        return recording.jobs
+    return [partial(_track_chunk, portable(video, chunk), chunk, tracking.VERSION) for chunk in video.chunks]
+
+
+def seems_unsigned(recording: Recording) -> bool:
+    """Whether a long video shows no moving hand in any of many short samples. Usually the first settles it."""
+    video = recording.video
+    if not video or video.duration < SAMPLED_FROM:
+        return False
+    starts = [chunk.start for chunk in video.chunks[:: len(video.chunks) // SAMPLES + 1]]
+    samples = (
+        Span(start, start + SAMPLE) for start in sorted(starts, key=lambda start: abs(start - video.duration / 2))
+    )
+    return not any(shows_signing(track) for span in samples for track in _track_chunk(video, span, tracking.VERSION))
 
 
 def track_recordings(
@@ -58,7 +85,7 @@ def track_recordings(
         done[recording] = done.get(recording, 0) + 1
         reporter.progress(f"Tracking {recording.name}", done[recording], len(recording.jobs))
 
-    for (key, recording), result in workers.run(((item, item[1].jobs) for item in recordings), on_job):
+    for (key, recording), result in workers.run(((item, _jobs(item[1], workers)) for item in recordings), on_job):
         done.pop(recording, None)
         if isinstance(result, BaseException):
             reporter.progress(f"Tracking {recording.name}", 1, 1)

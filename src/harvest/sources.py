@@ -4,8 +4,9 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from harvest.errors import HarvestError
 
@@ -59,7 +60,7 @@ def _walk(top: Path) -> Iterator[Path]:
 
 
 def _is_ours(folder: Path) -> bool:
-    return (folder / "corpus.db").exists()
+    return (folder / "corpus.db").exists() or (folder / "dictionary.db").exists()
 
 
 def _parts(path: Path) -> list[Path]:
@@ -78,3 +79,22 @@ def stamp(path: Path) -> str:
     """Changes when the content does, and costs no reading."""
     stats = [part.stat() for part in _parts(path)]
     return f"{sum(stat.st_size for stat in stats)} {max(stat.st_mtime_ns for stat in stats)}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One video behind a link."""
+
+    url: str  # what it is known by: yt-dlp's own id of a direct link is only the file's name
+    info: dict[str, Any] = field(compare=False)
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^/?#\s]*@", "", url)
+
+
+class Listing(Exception):
+    """What a list gave as one of its videos is itself a list."""
+
+    def __init__(self, entries: list[Entry]):
+        self.entries = entries

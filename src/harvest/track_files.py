@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from harvest import files
 from harvest.errors import HarvestError, cause
-from harvest.keypoints.pose_file import write_pose
+from harvest.keypoints.pose_file import pose_bytes
 from harvest.options import Options
 from harvest.progress import Outcome, Reporter, Status
 from harvest.recording import Recording, open_recording, track_recordings
@@ -30,7 +31,7 @@ def track(
 
     def end(path: Path, status: Status, reason: str) -> None:
         outcomes.append(Outcome(str(path), status, reason))
-        reporter.say(str(outcomes[-1]))
+        (reporter.failure if status == "failed" else reporter.say)(str(outcomes[-1]))
 
     def opened(path: Path) -> Iterator[tuple[Path, Recording]]:
         try:
@@ -61,7 +62,7 @@ def track(
                 )
                 times = np.arange(round(recording.duration * recording.fps)) / recording.fps
                 target = Path(out, f"{path.stem}.pose")
-                write_pose(target, kept, times, recording.fps, recording.width, recording.height)
+                files.write(target, pose_bytes(kept, times, recording.fps, recording.width, recording.height))
                 more = "; a second signer is left out (see --signer)" if len(kept) < len(signers) else ""
                 end(path, "done", f"wrote {target}{more}")
     return outcomes

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from math import inf
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -15,13 +17,34 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
+from harvest import limits
 from harvest.errors import HarvestError
 from segment.series import ON_THE_FRAME
 from segment.track import Array, Span
 
 CHUNK = 8.0  # seconds, at least: a chunk starts on a keyframe, so that no frame is decoded twice
 LONGEST_CHUNK = 30.0  # where keyframes are rarer than this, sharing the work matters more
+NOT_VIDEO = ("tty", "concat", "hls", "dash")
 MISSING_END = 1.0  # seconds of promised frames that may be absent before a file counts as cut short
+
+
+@dataclass(frozen=True)
+class Look:
+    """How decoded pictures are put right."""
+
+    aspect: float = 1.0  # of a pixel
+    transposed: bool = False
+    flips: tuple[int, ...] = ()  # OpenCV's codes
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The packets of part of a video, for a worker that cannot read its file."""
+
+    codec: str
+    settings: dict[str, Any]
+    time_base: Fraction
+    packets: list[tuple[bytes, int | None, int | None]]
 
 
 @dataclass(frozen=True)
@@ -35,30 +58,34 @@ class Video:
     duration: float
     origin: float | None  # the first frame's timestamp; None in a raw stream, which has none
     chunks: tuple[Span, ...]  # cut by a rule that depends on the file alone
+    look: Look
+    piece: Piece | None = None  # read in the place of the file
 
 
 class Frame:
     """A decoded frame. Its pixels are converted only if someone looks at them."""
 
-    def __init__(self, time: float, decoded: av.VideoFrame, aspect: float, converter: VideoReformatter):
+    def __init__(self, time: float, decoded: av.VideoFrame, look: Look, converter: VideoReformatter):
         self.time = time
-        self._decoded, self._aspect, self._converter = decoded, aspect, converter
+        self._decoded, self._look, self._converter = decoded, look, converter
 
     @cached_property
     def image(self) -> Array:
         """RGB, (height, width, 3)."""
-        width = round(self._decoded.width * self._aspect)
+        width = round(self._decoded.width * self._look.aspect)
         image: Array = self._converter.reformat(self._decoded, width=width, format="rgb24", threads=1).to_ndarray()
-        matrix = self._decoded.side_data.get("DISPLAYMATRIX")
-        if matrix is None:
-            return image
-        # `frame.rotation` reads a mirror as half a turn, so the matrix itself is followed.
-        a, b, _, c, d = np.frombuffer(bytes(matrix), dtype=np.int32)[:5]
-        if abs(b) > abs(a):
-            image, a, d = cv2.transpose(image), c, b
-        if a < 0:
-            image = cv2.flip(image, 1)
-        return cv2.flip(image, 0) if d < 0 else image
+        image = cv2.transpose(image) if self._look.transposed else image
+        for flip in self._look.flips:
+            image = cv2.flip(image, flip)
+        return image
+
+
+def _look(stream: av.VideoStream, first: av.VideoFrame) -> Look:
+    # `frame.rotation` reads a mirror as half a turn, so the matrix itself is followed.
+    matrix = first.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = np.frombuffer(bytes(matrix), dtype=np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+    across, down = (c, b) if abs(b) > abs(a) else (a, d)
+    return Look(float(stream.sample_aspect_ratio or 1), abs(b) > abs(a), (1,) * (across < 0) + (0,) * (down < 0))
 
 
 @contextmanager
@@ -69,24 +96,37 @@ def open_media(path: Path) -> Iterator[InputContainer]:
         container = av.open(str(path.absolute()), metadata_errors="ignore")
     except av.FFmpegError as error:
         raise HarvestError(f"not a video that can be read ({error.strerror})") from error
-    with container:
-        try:
-            yield container
-        except av.FFmpegError as error:
-            raise HarvestError(f"the video is damaged or cut short ({error.strerror})") from error
+    with container, _damage_reported():
+        yield container
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise HarvestError(f"the video is damaged or cut short ({error.strerror})") from error
 
 
 def picture_stream(container: InputContainer) -> av.VideoStream:
     for stream in container.streams.video:
-        # FFmpeg offers cover art, and plain text, as video.
-        if not stream.disposition & Disposition.attached_pic and container.format.name != "tty":
+        # FFmpeg offers cover art, plain text, and lists of other files as video.
+        if not stream.disposition & Disposition.attached_pic and container.format.name not in NOT_VIDEO:
             return stream
     raise HarvestError("not a video (the file has no moving picture)")
+
+
+def stated_duration(path: Path) -> float:
+    """By the header alone, and 0 where that does not say."""
+    with open_media(path) as container:
+        return (container.duration or 0) / av.time_base
 
 
 def probe(path: Path) -> Video:
     with open_media(path) as container:
         stream = picture_stream(container)
+        limits.check_picture(stream.width, stream.height)
+        limits.check_length((container.duration or 0) / av.time_base)
         packets = [
             (None if p.pts is None else float(p.pts * p.time_base), p.is_keyframe)
             for p in container.demux(stream)
@@ -96,14 +136,16 @@ def probe(path: Path) -> Video:
         indexed = "mp4" in container.format.name
         listed = len(stream.index_entries) if indexed else 0
     with open_media(path) as container:
-        first = next(_decode(container, picture_stream(container), None, fps), None)
+        stream = picture_stream(container)
+        first = next(container.decode(stream), None)
         if first is None:
             raise HarvestError("the video has no frames that can be decoded")
-        height, width = first.image.shape[:2]
+        look = _look(stream, first)
+        height, width = Frame(0, first, look, VideoReformatter()).image.shape[:2]
 
     stamps = np.unique([time for time, _ in packets if time is not None])
     if len(stamps) < len(packets) / 2:
-        return Video(path, width, height, fps, len(packets) / fps, None, (Span(0.0, len(packets) / fps),))
+        return Video(path, width, height, fps, len(packets) / fps, None, (Span(0.0, len(packets) / fps),), look)
     if min(promised, listed) - len(packets) > MISSING_END * fps:
         raise HarvestError(f"the video is cut short ({len(packets)} of its {promised} frames are there)")
     origin = float(stamps[0])
@@ -112,7 +154,7 @@ def probe(path: Path) -> Video:
         fps = float(1 / steps[steps < 1.5 * np.median(steps)].mean())
     duration = float(stamps[-1]) - origin + 1 / fps
     keyframes = sorted(time - origin for time, key in packets if key and time is not None)
-    return Video(path, width, height, fps, duration, origin, _chunks(keyframes, duration))
+    return Video(path, width, height, fps, duration, origin, _chunks(keyframes, duration), look)
 
 
 def _chunks(keyframes: list[float], duration: float) -> tuple[Span, ...]:
@@ -128,25 +170,64 @@ def _chunks(keyframes: list[float], duration: float) -> tuple[Span, ...]:
 def frames(video: Video, span: Span | None = None) -> Iterator[Frame]:
     """The frames that start within `span`, with times that rise strictly."""
     start, end = (span.start - ON_THE_FRAME, span.end - ON_THE_FRAME) if span else (-ON_THE_FRAME, inf)
-    # In a file without an index a seek may land late; then go back further.
+    with _piece_frames(video.piece) if video.piece else _file_frames(video, start) as decoded:
+        for frame in rising(_timed(decoded, video)):
+            if frame.time >= end:
+                break
+            if frame.time >= start:
+                yield frame
+
+
+@contextmanager
+def _packets_from(video: Video, start: float) -> Iterator[tuple[av.VideoStream, Iterator[av.Packet]]]:
+    """From a keyframe at or before `start`. In a file without an index a seek may land late; then go back further."""
     for lead in (0.0, 2.0, 20.0, inf):
         with open_media(video.path) as container:
             stream = picture_stream(container)
-            seek = video.origin is not None and start - lead > 0
-            if seek and video.origin is not None and stream.time_base:
-                container.seek(
-                    int((video.origin + start - lead + 1.5 * ON_THE_FRAME) / stream.time_base), stream=stream
-                )
-            decoded = _decode(container, stream, video.origin, video.fps)
-            first = next(decoded, None)
-            if seek and (first is None or first.time > start + 2 * ON_THE_FRAME):
-                continue
-            for frame in rising(chain([first] if first else [], decoded)):
-                if frame.time >= end:
-                    break
-                if frame.time >= start:
-                    yield frame
-            return
+            stream.codec_context.thread_count = 1  # the cores are shared out by chunk
+            if video.origin is None or not stream.time_base or start <= lead:
+                yield stream, container.demux(stream)
+                return
+            container.seek(int((video.origin + start - lead + 1.5 * ON_THE_FRAME) / stream.time_base), stream=stream)
+            packets = container.demux(stream)
+            key = next((packet for packet in packets if packet.is_keyframe), None)
+            if key and key.pts is not None and key.pts * stream.time_base <= video.origin + start + 2 * ON_THE_FRAME:
+                yield stream, chain([key], packets)
+                return
+
+
+@contextmanager
+def _file_frames(video: Video, start: float) -> Iterator[Iterator[av.VideoFrame]]:
+    with _packets_from(video, start) as (stream, packets):
+        yield (frame for packet in packets for frame in stream.decode(packet))
+
+
+def portable(video: Video, span: Span) -> Video:
+    """The video with what `span` needs of it on board."""
+    with _packets_from(video, span.start - ON_THE_FRAME) as (stream, packets):
+        context, base = stream.codec_context, stream.time_base or Fraction(1)
+        last = inf if video.origin is None else (video.origin + span.end + 1) / base
+        needed = takewhile(lambda packet: packet.size and (packet.dts is None or packet.dts <= last), packets)
+        names = ("extradata", "width", "height", "pix_fmt", "color_range", "colorspace")
+        settings = {name: value for name in names if (value := getattr(context, name)) is not None}
+        piece = Piece(context.name, settings, base, [(bytes(packet), packet.pts, packet.dts) for packet in needed])
+    return replace(video, piece=piece)
+
+
+@contextmanager
+def _piece_frames(piece: Piece) -> Iterator[Iterator[av.VideoFrame]]:
+    context: Any = av.CodecContext.create(piece.codec, "r")
+    for name, value in {**piece.settings, "thread_count": 1}.items():
+        setattr(context, name, value)
+
+    def decoded() -> Iterator[av.VideoFrame]:
+        for content, pts, dts in [*piece.packets, (b"", None, None)]:
+            packet = av.Packet(content or None)
+            packet.pts, packet.dts, packet.time_base = pts, dts, piece.time_base
+            yield from context.decode(packet)
+
+    with _damage_reported():
+        yield decoded()
 
 
 def rising(decoded: Iterator[Frame]) -> Iterator[Frame]:
@@ -158,10 +239,8 @@ def rising(decoded: Iterator[Frame]) -> Iterator[Frame]:
             yield frame
 
 
-def _decode(container: InputContainer, stream: av.VideoStream, origin: float | None, fps: float) -> Iterator[Frame]:
-    stream.codec_context.thread_count = 1  # the cores are shared out by chunk
-    aspect, converter = float(stream.sample_aspect_ratio or 1), VideoReformatter()
-    time = -1 / fps
-    for decoded in container.decode(stream):
-        time = time + 1 / fps if origin is None or decoded.pts is None else decoded.time - origin
-        yield Frame(time, decoded, aspect, converter)
+def _timed(decoded: Iterator[av.VideoFrame], video: Video) -> Iterator[Frame]:
+    converter, time = VideoReformatter(), -1 / video.fps
+    for frame in decoded:
+        time = time + 1 / video.fps if video.origin is None or frame.pts is None else frame.time - video.origin
+        yield Frame(time, frame, video.look, converter)

@@ -33,11 +33,26 @@ class _Batch(Generic[Key]):
         return next(filter(None, errors), None)
 
 
-class Workers:
-    """A pool that starts with the first job, and ends with this object's `with` block or with its process."""
+class _Here(Executor):
+    def submit(self, job: Callable[..., Any], /, *_: Any, **__: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
+        return future
 
-    def __init__(self, count: int | None = None):
-        self.count = count or loky.cpu_count()
+
+class Workers:
+    """A pool that starts with the first job, and ends with this object's `with` block or with its process.
+
+    With a `count` of 0 the jobs run in this process, which is quicker for one short clip.
+    """
+
+    def __init__(self, count: int | None = None, scheduler: str | None = None):
+        self.scheduler = scheduler
+        self._client: Any = None
+        self.count = loky.cpu_count() if count is None else count
         self._pool: Executor | None = None
 
     def __enter__(self) -> Self:
@@ -47,16 +62,37 @@ class Workers:
         self._stop()
 
     def _start(self) -> Executor:
+        if self.scheduler:
+            return self._connect(self.scheduler)
+        if not self.count:
+            return _Here()
         # Unlike multiprocessing, loky does not run the caller's script again in each worker.
         pool: Executor = loky.ProcessPoolExecutor(
             self.count, initializer=_end_with, initargs=(os.getpid(),), env=ONE_THREAD
         )
         return pool
 
+    def _connect(self, scheduler: str) -> Executor:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise HarvestError(
+                '--scheduler needs the dask extra: pip install ".[dask]" in the sign-harvest folder'
+            ) from None
+        try:
+            self._client = Client(scheduler, set_as_default=False, timeout=20)
+        except (OSError, ValueError) as error:
+            raise HarvestError(f"the Dask scheduler at {scheduler} cannot be reached") from error
+        self.count = max(self.count, sum(self._client.nthreads().values()))
+        pool: Executor = self._client.get_executor(pure=False)
+        return pool
+
     def _stop(self) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
-            self._pool = None
+        if self._client:
+            self._client.close()
+        if isinstance(self._pool, loky.ProcessPoolExecutor):
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
 
     def _submit(self, batch: _Batch[Key]) -> _Batch[Key]:
         self._pool = self._pool or self._start()
@@ -77,6 +113,8 @@ class Workers:
         `batches` is read only a little ahead, so producing one (a download) overlaps the work on another.
         `on_job` hears the index of each job that ends.
         """
+        if self.scheduler:  # so that a wrong address is found before anything is downloaded
+            self._pool = self._pool or self._start()
         source = (_Batch(key, jobs) for key, jobs in batches)
         running: list[_Batch[Key]] = []
         suspects: deque[_Batch[Key]] = deque()
@@ -130,7 +168,8 @@ class Workers:
             return [future.result() for future in batch.futures]
         for future in batch.futures:
             future.cancel()
-        return HarvestError("a worker crashed on it, twice") if isinstance(error, BrokenExecutor) else error
+        crashed = isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"  # Dask's
+        return HarvestError("it made a worker crash, more than once") if crashed else error
 
 
 def _end_with(parent: int) -> None:

@@ -3,13 +3,15 @@
 import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
+from segment.features import LOWEST, TIPS
 from segment.normalise import RATE, Signing
 from segment.series import runs
-from segment.track import LEFT, RIGHT, Array, Hand
+from segment.track import LEFT, MIDDLE_KNUCKLE, RIGHT, Array, Hand
 
 SMOOTHING = 1.5  # frames: enough that the video's codec and frame rate do not show in the speed
 REST_FRAMES = 13  # a hand that stays this long
 REST_RANGE = 0.07  # within this many shoulder widths is at rest
+PAUSE_FRAMES, PAUSE_RANGE = 25, 0.1  # the same between signs, which may be held
 HANGING = -1.55  # and so is one this far below the shoulders
 LEFT_BIAS = 1.15  # most signers are right-handed, so the left hand must clearly lead
 
@@ -40,17 +42,30 @@ def speeds(middle: Array) -> Array:
 
 def active(middle: Array) -> Array:
     """Where a hand is seen and not at rest, (frames, 2), from `centroids`."""
-    moving = middle[..., 1] > HANGING
+    return _without_rest(middle, middle[..., 1] > HANGING, REST_FRAMES, REST_RANGE)
+
+
+def signing_frames(signing: Signing) -> Array:
+    """Where a hand is in the signing space and not at rest. Unlike for `active`, moving fingers are enough."""
+    tips = signing.hands[:, :, TIPS, :2].reshape(len(signing), 2, -1)
+    moving = signing.hands[:, :, MIDDLE_KNUCKLE, 1] > LOWEST
+    return np.asarray(_without_rest(smoothed(tips), moving, PAUSE_FRAMES, PAUSE_RANGE).any(axis=1))
+
+
+def _without_rest(points: Array, seen: Array, frames: int, within: float) -> Array:
+    moving = seen.copy()
     for side in (LEFT, RIGHT):
-        for first, stop in runs(moving[:, side]):
-            path = middle[first:stop, side]
-            reach = maximum_filter1d(path, REST_FRAMES, axis=0) - minimum_filter1d(path, REST_FRAMES, axis=0)
-            moving[first:stop, side] = ~binary_dilation(reach.max(axis=1) < REST_RANGE, np.ones(REST_FRAMES))
+        for first, stop in runs(seen[:, side]):
+            path = points[first:stop, side]
+            reach = maximum_filter1d(path, frames, axis=0) - minimum_filter1d(path, frames, axis=0)
+            moving[first:stop, side] = ~binary_dilation(reach.max(axis=1) < within, np.ones(frames))
     return moving
 
 
-def dominant_hand(signing: Signing) -> Hand:
-    """The hand that moves more, and higher."""
+def dominant_hand(signing: Signing, stated: str = "auto") -> Hand:
+    """The hand that moves more, and higher, unless one is `stated`."""
+    if stated != "auto":
+        return "left" if stated == "left" else "right"
     middle = centroids(signing)
     effort = np.nansum((np.minimum(speeds(middle), 3) + 0.5) * (middle[..., 1] - HANGING).clip(0) * active(middle), 0)
     return "left" if effort[LEFT] > LEFT_BIAS * effort[RIGHT] else "right"

@@ -52,8 +52,8 @@ class Signing:
         return Signing(*(part[frames] for part in (self.body, self.hands, self.world, self.face, self.camera)))
 
 
-def to_span(first: int, stop: int) -> Span:
-    return Span(first / RATE, stop / RATE)
+def to_span(first: float, stop: float) -> Span:
+    return Span(round(first / RATE, 3), round(stop / RATE, 3))
 
 
 def to_frames(span: Span) -> slice:

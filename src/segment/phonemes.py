@@ -36,7 +36,7 @@ class Phoneme:
         words = []
         for code, frames in groupby(self.codes):
             count = len(list(frames))
-            word = f"{hamnosys.COMPASS_WORDS[code // HEIGHTS]}@{HEIGHT_WORDS[code % HEIGHTS]}"
+            word = f"{hamnosys.in_words(hamnosys.COMPASS[code // HEIGHTS])}@{HEIGHT_WORDS[code % HEIGHTS]}"
             words.append(word if count == 1 else f"{word}*{count}")
         return " ".join(words)
 

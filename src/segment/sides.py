@@ -18,7 +18,7 @@ def assign_hands(hands: Array, wrists: Array) -> Array:
     points = hands[..., :2]
     reach = np.linalg.norm(points[:, :, None, WRIST] - wrists[:, None, :, :2], axis=-1)  # frame, hand, wrist
     own, other = reach[:, [LEFT, RIGHT], [LEFT, RIGHT]], reach[:, [LEFT, RIGHT], [RIGHT, LEFT]]
-    found: Array = ~np.isnan(points).all(axis=(2, 3))
+    found = np.isfinite(points).sum(axis=(2, 3)) > 0
 
     extent = np.linalg.norm(np.ptp(points, axis=2), axis=-1).max(axis=1)
     twice = np.linalg.norm(points[:, LEFT] - points[:, RIGHT], axis=-1).mean(axis=1) < SAME_HAND * extent

@@ -1,11 +1,15 @@
 """The keypoints of one signer in one video, as they were seen."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-Array = NDArray[Any]
+    Array = NDArray[Any]
+else:  # `harvest status` uses spans, and should not wait for NumPy
+    Array = Any
+
 Hand = Literal["left", "right", "both"]
 Level = Literal["phoneme", "sign", "phrase"]
 
@@ -67,3 +71,10 @@ class Track:
     def __post_init__(self) -> None:
         if (self.times[1:] <= self.times[:-1]).any():
             raise ValueError("a track's times must rise strictly")
+
+    def during(self, span: Span, margin: float = 0.0) -> "Track":
+        frames, looks = (
+            slice(*times.searchsorted([span.start - margin, span.end + margin]))
+            for times in (self.times, self.face_times)
+        )
+        return Track(**{name: part[looks if name.startswith("face") else frames] for name, part in vars(self).items()})

@@ -11,8 +11,9 @@ from harvest.corpus.store import Store
 from harvest.downloads import download
 from harvest.encode import has_sound
 from harvest.errors import HarvestError
-from harvest.fetch import Entry, Fetcher
+from harvest.fetch import Fetcher
 from harvest.progress import Reporter
+from harvest.sources import Entry
 from harvest.video import frames, probe
 
 PAGE = '<title>A song</title><video src="a.mp4"><track kind="subtitles" srclang="en" src="s.vtt"></video>'

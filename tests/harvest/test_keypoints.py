@@ -8,7 +8,7 @@ from support import as_track, pose_file
 from harvest.errors import HarvestError
 from harvest.keypoints.layout import sightings
 from harvest.keypoints.openpose import read_openpose
-from harvest.keypoints.pose_file import read_pose, write_pose
+from harvest.keypoints.pose_file import pose_bytes, read_pose
 from segment.normalise import normalise
 from segment.phonemes import cut_phonemes
 from segment.signers import find_signers
@@ -23,7 +23,7 @@ def test_a_track_survives_a_pose_file(tmp_path):
 
 def test_pitfall_15_the_rate_is_written_exactly_and_can_be_overridden(tmp_path, performance):
     track = as_track(performance)
-    write_pose(tmp_path / "a.pose", [track], track.times, 30000 / 1001, 640, 480)
+    (tmp_path / "a.pose").write_bytes(pose_bytes([track], track.times, 30000 / 1001, 640, 480))
     assert struct.unpack("<f", (tmp_path / "a.pose").read_bytes()[:4]) == (pytest.approx(0.2),)
     assert read_pose(tmp_path / "a.pose").fps == pytest.approx(29.97, abs=1e-3)
     assert read_pose(tmp_path / "a.pose", 50).duration == len(track.times) / 50

@@ -1,17 +1,21 @@
 """What a review task shows."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from typing import Any
 
+from annotate.decisions import Verdict
 from annotate.segments import Place
 
 MEMBER_KEYS = "qwerasdfzxcv"  # they mirror the grid; with many more clips, some do not play
+SUGGESTION_KEYS = "1234567890"
 TASK_SIZE = len(MEMBER_KEYS)
+VERDICTS: dict[str, Verdict] = {"accept": "accept", "reject": "reject"}
 QUESTIONS = {
+    "single": "Is this one whole sign or phrase?",
     "phoneme": "Same finger direction and height? Strike out any clip that differs",
     "sign": "Same sign? Strike out any clip that does not belong",
     "phrase": "Same phrase? Strike out any clip that does not belong",
@@ -34,14 +38,50 @@ def task_key(members: Iterable[Place]) -> str:
     return hashlib.sha256(" ".join(sorted(place.key for place in members)).encode()).hexdigest()[:20]
 
 
-def task_data(key: str, level: str, title: str, members: Sequence[Tile]) -> dict[str, Any]:
+def task_data(
+    key: str, level: str, title: str, members: Sequence[Tile], suggestions: Sequence[Tile], hint: str
+) -> dict[str, Any]:
+    """Nothing is filled in beforehand: Label Studio would submit it even with Reject."""
     return {
         "key": key,
         "title": title,
-        "question": QUESTIONS[level],
+        "question": QUESTIONS[level if len(members) > 1 else "single"],
+        "offer": "Which sign is it? Leave blank if none" if suggestions else "Give it a gloss, if you can",
+        "hint": hint and f"Sung with it (a hint, not a gloss): {hint}",
         "members": _choices(members, MEMBER_KEYS),
-        "suggestions": [],
+        "suggestions": _choices(suggestions, SUGGESTION_KEYS),
     }
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: str
+    struck: frozenset[str]
+    flags: frozenset[str]
+    chosen: str  # a suggestion's value
+    typed: str
+
+    @classmethod
+    def read(cls, result: Iterable[Mapping[str, Any]]) -> "Answer":
+        """Controls that were left empty are absent from a result."""
+        given = {item.get("from_name"): item.get("value", {}) for item in result}
+        picked = {name: given.get(name, {}).get("choices", []) for name in ("verdict", "outliers", "flags", "entry")}
+        typed = " ".join(" ".join(given.get("gloss", {}).get("text", [])).split())
+        return cls(
+            "".join(picked["verdict"]),
+            frozenset(picked["outliers"]),
+            frozenset(picked["flags"]),
+            "".join(picked["entry"][:1]),
+            typed,
+        )
+
+    def on(self, member: Place, gloss: str) -> tuple[Verdict, str, bool]:
+        """Verdict, gloss and "badly cut" for one clip. Flags are about the struck-out clips, or else about all."""
+        struck = member.key in self.struck
+        flags = self.flags if struck or not self.struck else frozenset()
+        verdict = VERDICTS.get(self.verdict, "unsure")
+        verdict = "not a sign" if "not-a-sign" in flags else "struck out" if struck else verdict
+        return verdict, gloss if verdict in ("accept", "unsure") else "", "badly-cut" in flags
 
 
 def _choices(tiles: Sequence[Tile], hotkeys: str) -> list[dict[str, str]]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from harvest.cli import corpus, review
+from harvest.cli import annotations, corpus, dictionary, evaluate, review
 from harvest.cli.console import console
 from harvest.errors import HarvestError, cause
 
@@ -17,12 +17,19 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(corpus.app)
+app.add_typer(annotations.app)
+app.add_typer(dictionary.lookups)
+app.add_typer(dictionary.app, name="dictionary")
 app.add_typer(review.app, name="review")
+app.add_typer(evaluate.app, name="evaluate")
 
 
 def main() -> None:
+    console.failed = False
     try:
         app(prog_name="harvest")
+    except SystemExit as ended:
+        sys.exit(ended.code or int(console.failed))
     except (HarvestError, OSError) as error:
         console.say(f"harvest: {cause(error)}")
         sys.exit(1)

@@ -19,10 +19,15 @@ class Console(Reporter):
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
         self._logged = time.monotonic()
+        self.failed = False
         self.on_terminal = sys.stderr.isatty()
 
     def say(self, message: str) -> None:
         print(one_line(message), file=sys.stderr, flush=True)
+
+    def failure(self, message: str) -> None:
+        self.failed = True
+        self.say(message)
 
     def progress(self, task: str, done: float, total: float) -> None:
         if self.on_terminal:

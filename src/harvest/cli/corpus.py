@@ -1,6 +1,9 @@
 """Commands that build a corpus."""
 
+import json
+import sys
 from collections import Counter
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,23 +12,25 @@ import typer
 from harvest.cli import review
 from harvest.cli.common import (
     DEFAULT_CORPUS,
+    AsJson,
     CorpusFolder,
-    LevelName,
+    DictionaryFolder,
     Paper,
     WorkerCount,
     command,
-    exit_with,
     open_corpus,
+    show,
 )
 from harvest.cli.console import console
-from harvest.options import Options, SignerChoice
+from harvest.options import Dominant, Options, SignerChoice
 
 if TYPE_CHECKING:
-    from harvest.api import Corpus, Summary
+    from harvest.api import Corpus
     from harvest.progress import Outcome
 
 app = typer.Typer()
 
+Browser = Literal["brave", "chrome", "chromium", "edge", "firefox", "opera", "safari", "vivaldi"]
 Signer = Annotated[
     SignerChoice | None, typer.Option(help="Of several signers, whom to follow, as seen in the picture.")
 ]
@@ -39,28 +44,56 @@ Fps = Annotated[
 def demo(corpus: CorpusFolder = DEFAULT_CORPUS, workers: WorkerCount = None) -> None:
     """Do the whole job offline, on a signer that it draws."""
     opened = open_corpus(corpus, create=True)
-    outcomes = opened.run_demo(Options(workers=workers))
-    _conclude(opened, corpus, outcomes)
-    exit_with(outcomes)
+    _conclude(opened, corpus, opened.run_demo(Options(workers=workers)))
 
 
 @app.command()
 def run(
-    sources: Annotated[list[str], typer.Argument(help="Links, videos, folders, .pose files or OpenPose folders.")],
+    sources: Annotated[
+        list[str] | None, typer.Argument(help="Links, searches, videos, folders, .pose files or OpenPose folders.")
+    ] = None,
     corpus: CorpusFolder = DEFAULT_CORPUS,
+    listing: Annotated[
+        Path | None,
+        typer.Option("--list", help="A list of sources, or a table with their song, signer, language and lyrics."),
+    ] = None,
     push: Annotated[bool, typer.Option("--push", help="Send the best clusters to Label Studio.")] = False,
+    isolated: Annotated[
+        bool | None, typer.Option("--isolated/--continuous", help="Each file is one sign, or not.")
+    ] = None,
     paper: Paper = False,
+    dictionary: DictionaryFolder = None,
     signer: Signer = None,
+    dominant: Annotated[Dominant | None, typer.Option(help="The signer's dominant hand.")] = None,
     fps: Fps = None,
     retrack: Annotated[bool, typer.Option("--retrack", help="Track these videos again.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="Also try the inputs that failed before.")] = False,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Videos to take from each playlist, channel or search.")
+    ] = None,
+    max_minutes: Annotated[float | None, typer.Option(min=0, help="Skip longer videos.")] = None,
+    creative_commons: Annotated[
+        bool, typer.Option("--creative-commons", help="Skip links without such a licence.")
+    ] = False,
+    cookies: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A cookies.txt, for videos behind a login.")
+    ] = None,
+    cookies_from_browser: Annotated[Browser | None, typer.Option(help="Or take them from a browser.")] = None,
+    pause: Annotated[
+        float | None, typer.Option(min=0, help="Seconds between downloads from one site. By default 5.")
+    ] = None,
     workers: WorkerCount = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Track on a Dask cluster.")] = None,
 ) -> None:
-    """Fetch, track, cut and cluster, and write tables and ELAN files."""
-    opened = open_corpus(corpus, create=True)
-    outcomes = opened.run(sources, Options(workers=workers, paper=paper, retrack=retrack, signer=signer, fps=fps))
+    """Fetch, track, cut and cluster, and write the report, tables and ELAN files."""
+    given = locals()
+    if not (sources or listing or retry):
+        raise typer.BadParameter("give a source, --list or --retry")
+    options = Options(**{option.name: given[option.name] for option in fields(Options)})
+    opened = open_corpus(corpus, create=True, dictionary=dictionary)
+    outcomes = opened.run(sources or [], options, listing=listing, retry=retry)
     if _conclude(opened, corpus, outcomes, advise=not push) and push:
-        review.push(corpus, workers=workers)
-    exit_with(outcomes)
+        review.push(corpus, level="phoneme" if paper else "sign", workers=workers)
 
 
 @app.command()
@@ -73,14 +106,17 @@ def track(
     """Write keypoints only, as .pose files with Holistic's names."""
     from harvest.track_files import track
 
-    exit_with(track(videos, out, Options(workers=workers, signer=signer), console))
+    track(videos, out, Options(workers=workers, signer=signer), console)
 
 
 @app.command()
 def cluster(
     corpus: CorpusFolder = DEFAULT_CORPUS,
-    level: LevelName = "phoneme",
-    method: Annotated[Literal["grouping", "dbscan"] | None, typer.Option(help="By default grouping.")] = None,
+    level: Annotated[Literal["sign", "phoneme"], typer.Option(help="What to cluster.")] = "sign",
+    method: Annotated[
+        Literal["linkage", "grouping", "dbscan"] | None,
+        typer.Option(help="By default linkage for signs, and grouping for phonemes."),
+    ] = None,
     radius: Annotated[float | None, typer.Option(min=0, max=1, help="How far apart members may be.")] = None,
     min_samples: Annotated[int, typer.Option(min=1, help="For dbscan.")] = 2,
     paper: Paper = False,
@@ -92,40 +128,52 @@ def cluster(
         raise typer.BadParameter("--method needs --radius")
     if paper and radius is not None:
         raise typer.BadParameter("--paper fixes the radius")
-    opened = open_corpus(corpus)
-    least = min_samples if method == "dbscan" else None
-    opened.cluster(level, None if radius is None else Setting(method or "grouping", radius, least), paper=paper)
-    print(opened.sweep(level).to_string(index=False, float_format="{:.3g}".format, na_rep="-"))
+    opened, least = open_corpus(corpus), min_samples if method == "dbscan" else None
+    setting = (
+        None if radius is None else Setting(method or ("linkage" if level == "sign" else "grouping"), radius, least)
+    )
+    opened.cluster(level, setting, paper=paper)
+    show(opened.sweep(level))
     _conclude(opened, corpus, [])
 
 
 @app.command()
-def status(corpus: CorpusFolder = DEFAULT_CORPUS) -> None:
-    """Show what the corpus holds, and how each input ended."""
+def status(corpus: CorpusFolder = DEFAULT_CORPUS, as_json: AsJson = False) -> None:
+    """Show how each input ended, what the corpus holds, and how far review has come."""
     summary = open_corpus(corpus).summary()
-    for outcome in summary.outcomes:
-        print(outcome)
-    print(_holdings(summary))
+    print(json.dumps(asdict(summary)) if as_json else "\n".join(map(str, [*summary.inputs, summary, summary.review])))
 
 
-def _holdings(summary: "Summary") -> str:
-    from annotate.segments import clock, counted
+@app.command()
+def remove(
+    video: Annotated[str, typer.Argument(help="Its link, path, name or id.")],
+    corpus: CorpusFolder = DEFAULT_CORPUS,
+    yes: Annotated[bool, typer.Option("--yes", help="Delete its decisions too, without asking.")] = False,
+) -> None:
+    """Delete all that came from a video, in Label Studio too. Later runs do not take it in again."""
 
-    levels = [f"{counted(n, level)} in {counted(groups, 'cluster')}" for level, (n, groups) in summary.levels.items()]
-    videos = f"{counted(summary.videos, 'video')} ({clock(summary.seconds)})"
-    return f"The corpus holds {'; '.join([videos, *levels])}."
+    def confirm(warning: str) -> bool:
+        console.say(warning)
+        return yes or (sys.stdin.isatty() and typer.confirm("Go on?", err=True))
+
+    left = open_corpus(corpus).remove(video, confirm)
+    console.say(f"{video} is removed." + (" These still hold the person:" if left else ""))
+    for item in left:
+        console.say(f"  {item}")
 
 
 def _conclude(opened: "Corpus", folder: Path, outcomes: "list[Outcome]", *, advise: bool = True) -> bool:
     """Say what there is now and what to do next. Returns whether there is anything to review."""
-    summary = opened.summary()
+    summary, tally = opened.summary(), Counter(outcome.status for outcome in outcomes)
     if len(outcomes) > 1:
-        tally = Counter(outcome.status for outcome in outcomes)
-        console.say(f"Inputs: {', '.join(f'{count} {status}' for status, count in tally.items())}.")
+        again = f" To try the failed ones again: {command('run --retry', folder)}" if tally["failed"] else ""
+        console.say(f"Inputs: {', '.join(f'{count} {status}' for status, count in tally.items())}.{again}")
     if not summary.videos:
         return False
-    console.say(_holdings(summary))
-    console.say(f"In {folder / 'out'}: segments.csv for a spreadsheet, and an .eaf for each video to open in ELAN.")
+    console.say(str(summary))
+    console.say(
+        f"Open {folder / 'out' / 'report.html'}. Beside it are segments.csv, and an .eaf of each video for ELAN."
+    )
     if advise:
         console.say(f"Next, review the best clusters: {command('review push', folder)}")
     return True

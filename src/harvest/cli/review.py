@@ -1,13 +1,19 @@
 """Commands for review in Label Studio."""
 
-from typing import Annotated
+import os
+from typing import Annotated, Literal
 
 import typer
 
-from harvest.cli.common import DEFAULT_CORPUS, CorpusFolder, LevelName, WorkerCount, command, open_corpus
+from annotate.text import clock, counted
+from harvest.cli.common import DEFAULT_CORPUS, CorpusFolder, DictionaryFolder, WorkerCount, command, open_corpus
 from harvest.cli.console import console
 
-app = typer.Typer(help="Put clusters before reviewers in Label Studio.", no_args_is_help=True)
+app = typer.Typer(
+    help="Put clusters before reviewers in Label Studio, and take back their answers.", no_args_is_help=True
+)
+
+DISPUTES_SHOWN = 10
 
 
 @app.command()
@@ -17,7 +23,7 @@ def start(
 ) -> None:
     """Start this corpus's own Label Studio, and say how to log in."""
     opened = open_corpus(corpus, create=True)
-    url, login = opened.start_review(port)
+    url, login = opened.review.start(port)
     console.say(f"Label Studio is running. Review at {url}")
     # Only for a person to read: a log must not hold it.
     password = login.password if console.on_terminal else f"see {opened.folder / 'labelstudio' / 'login.json'}"
@@ -28,17 +34,59 @@ def start(
 @app.command()
 def stop(corpus: CorpusFolder = DEFAULT_CORPUS) -> None:
     """Stop it. Tasks and answers are kept."""
-    console.say("Label Studio is stopped." if open_corpus(corpus).stop_review() else "Label Studio was not running.")
+    console.say("Label Studio is stopped." if open_corpus(corpus).review.stop() else "Label Studio was not running.")
+
+
+@app.command()
+def add_user(email: str, corpus: CorpusFolder = DEFAULT_CORPUS) -> None:
+    """Give another reviewer a login, and print its password."""
+    password = open_corpus(corpus).review.add_user(email)
+    console.say(f"{email} can log in with this password, which is shown only once:")
+    print(password)
 
 
 @app.command()
 def push(
     corpus: CorpusFolder = DEFAULT_CORPUS,
-    level: LevelName = "phoneme",
-    count: Annotated[int, typer.Option(min=1, help="Add tasks until this many wait for an answer.")] = 50,
+    level: Annotated[Literal["sign", "phrase", "phoneme"], typer.Option(help="The kind of cluster.")] = "sign",
+    singles: Annotated[bool, typer.Option("--singles", help="Send signs that are in no cluster, one by one.")] = False,
+    count: Annotated[int, typer.Option(min=0, help="Add tasks until this many wait for an answer.")] = 50,
+    overlap: Annotated[float, typer.Option(min=0, max=1, help="The share of tasks that two people answer.")] = 0,
+    dictionary: DictionaryFolder = None,
     workers: WorkerCount = None,
 ) -> None:
-    """Send the best clusters that have not been sent."""
-    pushed = open_corpus(corpus).push(level, count, workers)
-    console.say(f"Tasks: {pushed.added} new, {pushed.waiting} waiting.")
-    start(corpus)
+    """Send the best unreviewed clusters, and bring the untouched tasks up to date."""
+    review = open_corpus(corpus, dictionary=dictionary).review
+    pushed = review.push(level, count, overlap=overlap, singles=singles, workers=workers)
+    console.say(
+        f"Tasks: {pushed.added} new, {pushed.refreshed} refreshed, {pushed.retired} retired, {pushed.waiting} waiting."
+    )
+    if os.environ.get("LABEL_STUDIO_URL"):
+        console.say(f"Review at {pushed.url}")
+    else:
+        start(corpus)
+    console.say(f"Afterwards, take the answers back: {command('review pull', corpus)}")
+
+
+@app.command()
+def pull(corpus: CorpusFolder = DEFAULT_CORPUS) -> None:
+    """Store the reviewers' answers, and write them into the tables and ELAN files."""
+    opened = open_corpus(corpus)
+    pulled = opened.review.pull()
+    console.say(f"{counted(pulled.answers, 'new or changed answer')}. {opened.summary().review}")
+    if pulled.agreement:
+        clips, alike, pi = pulled.agreement
+        console.say(
+            f"Of {counted(clips, 'clip')} that two people saw, they judged {alike:.0%} alike (Scott's pi {pi:.2f})."
+        )
+    if pulled.disputes:
+        console.say("Disputed, and so left out of the data set (all are in decisions.csv):")
+    for place, said in list(pulled.disputes.items())[:DISPUTES_SHOWN]:
+        words = "; ".join(f"{one.reviewer}: {one.verdict} {one.gloss}".rstrip() for one in said)
+        console.say(f"  {place.video[:8]} at {clock(place.start)}: {words}")
+
+
+@app.command()
+def retract(reviewer: str, corpus: CorpusFolder = DEFAULT_CORPUS) -> None:
+    """Make one reviewer's decisions count no longer. They stay on record."""
+    console.say(f"{counted(open_corpus(corpus).review.retract(reviewer), 'decision')} retracted.")

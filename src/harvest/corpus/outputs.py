@@ -25,3 +25,9 @@ def write(store: Store, name: str, content: bytes, reporter: Reporter) -> Path:
     if path != wanted:
         reporter.say(f"{wanted} has been edited, so it is kept; the new version is {path.name}")
     return path
+
+
+def is_ours(store: Store, path: Path) -> bool:
+    """Whether it is as we wrote it."""
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    return store.db.execute("SELECT 1 FROM outputs WHERE digest = ?", [digest]).fetchone() is not None

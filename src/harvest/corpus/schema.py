@@ -24,6 +24,12 @@ MIGRATIONS = [
         tracker TEXT NOT NULL,
         signers INTEGER NOT NULL,
         follow TEXT NOT NULL,
+        isolated INTEGER NOT NULL,
+        dominant TEXT NOT NULL,
+        song TEXT NOT NULL,
+        signer_name TEXT NOT NULL,
+        language TEXT NOT NULL,
+        lyrics TEXT NOT NULL,
         segmented TEXT NOT NULL
     );
 
@@ -51,6 +57,48 @@ MIGRATIONS = [
         spread REAL,
         UNIQUE (video, signer, level, start, hand, end)
     );
+
+    CREATE TABLE windows (
+        video TEXT NOT NULL REFERENCES videos ON DELETE CASCADE,
+        signer INTEGER NOT NULL,
+        count INTEGER NOT NULL,
+        repeats TEXT NOT NULL,
+        data BLOB NOT NULL,
+        PRIMARY KEY (video, signer)
+    );
+
+    CREATE TABLE decisions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        video TEXT NOT NULL,
+        signer INTEGER NOT NULL,
+        level TEXT NOT NULL,
+        hand TEXT NOT NULL,
+        start REAL NOT NULL,
+        end REAL NOT NULL,
+        batch TEXT NOT NULL,
+        reviewer TEXT NOT NULL,
+        made TEXT NOT NULL,
+        verdict TEXT NOT NULL,
+        gloss TEXT NOT NULL,
+        badly_cut INTEGER NOT NULL
+    );
+
+    CREATE TRIGGER decisions_stay BEFORE UPDATE ON decisions
+    BEGIN SELECT raise(ABORT, 'decisions are only ever appended'); END;
+
+    CREATE TABLE answers (id TEXT PRIMARY KEY, digest TEXT NOT NULL);
+
+    CREATE TABLE choices (value TEXT PRIMARY KEY, gloss TEXT NOT NULL);
+
+    CREATE TABLE uploads (
+        server TEXT NOT NULL,
+        clip TEXT NOT NULL,
+        id INTEGER NOT NULL,
+        url TEXT NOT NULL,
+        PRIMARY KEY (server, clip)
+    );
+
+    CREATE TABLE removed (key TEXT PRIMARY KEY);
 
     CREATE TABLE tasks (key TEXT PRIMARY KEY, created TEXT NOT NULL);
 

@@ -1,25 +1,23 @@
 """Segments and their clusters. All of this is derived, and can be made again."""
 
-from collections.abc import Iterable
-from dataclasses import astuple
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from annotate.segments import Place, Segment
-from harvest.corpus.store import Store, transaction
+from harvest.corpus.store import Store
 from segment.track import Level
 
 PLACE = "video, signer, level, hand, start, end"
+AT = "WHERE (video, signer, level, hand, start, end) = (?, ?, ?, ?, ?, ?)"
 IN_ORDER = "ORDER BY video, signer, level, start, hand, end"
 
 
-def replace(store: Store, video: str, settings: str, segments: Iterable[tuple[Segment, bytes]]) -> None:
-    """Put these segments, each with its features, in the place of the video's present ones."""
-    rows = [(*astuple(segment.place), segment.code, segment.hamnosys, features) for segment, features in segments]
-    with transaction(store.db) as db:
-        db.execute("DELETE FROM segments WHERE video = ?", [video])
-        db.executemany(f"INSERT INTO segments ({PLACE}, code, hamnosys, features) VALUES (?,?,?,?,?,?,?,?,?)", rows)
-        db.execute("UPDATE videos SET segmented = ? WHERE id = ?", [settings, video])
-        db.execute("DELETE FROM settings WHERE name = 'clustered'")
+def insert(store: Store, segments: Iterable[tuple[Segment, bytes]]) -> None:
+    """Each with its features."""
+    rows = [(*s.place.values, s.code, s.hamnosys, features, s.cluster, s.rank) for s, features in segments]
+    store.db.executemany(
+        f"INSERT OR IGNORE INTO segments ({PLACE}, code, hamnosys, features, cluster, rank) VALUES ({'?,' * 10}?)", rows
+    )
 
 
 def features(store: Store, level: Level) -> tuple[list[int], list[Place], list[bytes]]:
@@ -40,19 +38,45 @@ def set_clusters(store: Store, rows: list[int], labels: list[int], spreads: list
     store.db.executemany("UPDATE segments SET cluster = ?, rank = ?, spread = ? WHERE rowid = ?", values)
 
 
-def _select(store: Store, rest: str, values: list[str]) -> list[Segment]:
+def _select(store: Store, rest: str, values: Sequence[object]) -> list[Segment]:
     rows = store.db.execute(f"SELECT {PLACE}, code, hamnosys, cluster, rank FROM segments {rest}", values)
     return [Segment(Place(*row[:6]), *row[6:]) for row in rows]
 
 
-def of_video(store: Store, video: str) -> list[Segment]:
+def of_video(store: Store, video: str, level: Level | None = None) -> list[Segment]:
+    if level:
+        return _select(store, f"WHERE video = ? AND level = ? {IN_ORDER}", [video, level])
     return _select(store, f"WHERE video = ? {IN_ORDER}", [video])
 
 
-def clusters(store: Store, level: Level) -> list[list[Segment]]:
+def at(store: Store, places: Iterable[Place]) -> list[Segment]:
+    """Those of the places that are segments."""
+    return [segment for place in places for segment in _select(store, AT, place.values)]
+
+
+def features_of(store: Store, places: Iterable[Place]) -> dict[Place, bytes]:
+    rows = (
+        (place, store.db.execute(f"SELECT features FROM segments {AT}", place.values).fetchone()) for place in places
+    )
+    return {place: row[0] for place, row in rows if row}
+
+
+def unclustered(store: Store, level: Level) -> list[Segment]:
+    return _select(store, f"WHERE level = ? AND cluster IS NULL {IN_ORDER}", [level])
+
+
+def clusters(store: Store, level: Level, most: int = 2**31) -> list[list[Segment]]:
     """The level's review queue: best cluster first, and in each the most typical member first."""
-    members = _select(store, f"WHERE level = ? AND rank NOT NULL ORDER BY rank, spread, {PLACE}", [level])
+    members = _select(store, f"WHERE level = ? AND rank <= ? ORDER BY rank, spread, {PLACE}", [level, most])
     return [list(cluster) for _, cluster in groupby(members, key=lambda segment: segment.rank)]
+
+
+def sample(store: Store, level: str, most: int) -> tuple[list[bytes], list[int | None]]:
+    """Features and clusters of segments that are spread evenly over the corpus."""
+    numbers = [row[0] for row in store.db.execute(f"SELECT rowid FROM segments WHERE level = ? {IN_ORDER}", [level])]
+    query = "SELECT features, cluster FROM segments WHERE rowid = ?"
+    rows = [store.db.execute(query, [number]).fetchone() for number in numbers[:: len(numbers) // most + 1]]
+    return [row[0] for row in rows], [row[1] for row in rows]
 
 
 def counts(store: Store) -> dict[str, tuple[int, int]]:

@@ -14,7 +14,12 @@ from harvest.errors import Busy, HarvestError
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return timestamp(datetime.now(UTC))
+
+
+def timestamp(moment: datetime) -> str:
+    """These sort as text."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds")
 
 
 def open_database(path: Path, migrations: list[str]) -> sqlite3.Connection:
@@ -35,6 +40,7 @@ def open_database(path: Path, migrations: list[str]) -> sqlite3.Connection:
                     db.execute(statement)
             db.execute(f"PRAGMA user_version = {len(migrations)}")
     db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA secure_delete = FAST")
     return db
 
 

@@ -1,5 +1,6 @@
 """The videos of a corpus, and the sources that they came from."""
 
+import hashlib
 import os
 import re
 from dataclasses import asdict, dataclass, replace
@@ -30,7 +31,22 @@ class HeldVideo:
     tracker: str = ""  # empty until it is tracked
     signers: int = 0
     follow: str = "all"
+    isolated: bool = False
+    dominant: str = "auto"
+    song: str = ""
+    signer_name: str = ""
+    language: str = ""
+    lyrics: str = ""  # the name of its subtitles in videos/
     segmented: str = ""  # the settings that its segments were made with
+
+    def signer(self, number: int) -> str:
+        if not self.signer_name:
+            return str(number)
+        return self.signer_name if self.signers == 1 or self.follow != "all" else f"{self.signer_name} {number}"
+
+    def person(self, number: int) -> str:
+        """The same across videos only where a list gave a name."""
+        return self.signer(number) if self.signer_name else f"{self.id}/{number}"
 
     @property
     def stem(self) -> str:
@@ -88,3 +104,18 @@ def record(store: Store, key: str, stamp: str, outcome: Outcome) -> None:
 
 def outcomes(store: Store) -> list[Outcome]:
     return [Outcome(*row) for row in store.db.execute("SELECT source, status, reason, video FROM sources ORDER BY key")]
+
+
+def tombstone(key: str) -> str:
+    """Recognises a removed video's id or link, without keeping it."""
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def is_removed(store: Store, key: str) -> bool:
+    return store.db.execute("SELECT 1 FROM removed WHERE key = ?", [tombstone(key)]).fetchone() is not None
+
+
+def unfinished(store: Store) -> list[str]:
+    """Each as it was given, or by its whole path if that is not where it is from here."""
+    rows = store.db.execute("SELECT key, source FROM sources WHERE status IN ('failed', 'waiting') ORDER BY key")
+    return [source if str(Path(source).absolute()) == key else key for key, source in rows]

@@ -1,5 +1,6 @@
 """pose-format's .pose files."""
 
+import io
 import struct
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +11,6 @@ from pose_format.numpy import NumPyPoseBody
 from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderDimensions
 
 from harvest.errors import HarvestError
-from harvest.files import replacing
 from harvest.keypoints import openpose
 from harvest.keypoints.layout import BODY_NAMES, Keypoints, rearranged
 from segment.normalise import FACE_BRIDGE
@@ -78,7 +78,7 @@ def read_pose(path: Path, fps: float | None = None) -> Keypoints:
     )
 
 
-def write_pose(path: Path, tracks: list[Track], times: Array, fps: float, width: int, height: int) -> None:
+def pose_bytes(tracks: list[Track], times: Array, fps: float, width: int, height: int) -> bytes:
     """Version 0.2 with Holistic's names and units: a frame at each of `times`, and a person for each track."""
     count = sum(len(points) for points, _ in COMPONENTS.values())
     data = np.zeros((len(times), len(tracks), count, 3), dtype=np.float32)
@@ -99,5 +99,5 @@ def write_pose(path: Path, tracks: list[Track], times: Array, fps: float, width:
         for name, (points, limbs) in COMPONENTS.items()
     ]
     header = PoseHeader(0.2, PoseHeaderDimensions(width, height, 0), components)
-    with replacing(path) as draft, draft.open("wb") as file:
-        Pose(header, NumPyPoseBody(fps, data, confidence)).write(file)
+    Pose(header, NumPyPoseBody(fps, data, confidence)).write(file := io.BytesIO())
+    return file.getvalue()

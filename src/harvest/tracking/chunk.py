@@ -13,7 +13,7 @@ from segment.track import NOSE, Array, Span, Track
 
 HIGHEST_RATE = 32  # frames a second; of faster video every second or third frame is tracked
 STEP = 0.11  # seconds, at least, between looks at the body: four frames at 30 a second, three at 25
-SEARCH_EVERY = 3.0  # seconds between searches for newcomers
+SEARCH_EVERY = 5.0  # seconds between searches for newcomers
 SEARCH_EMPTY = 1.0  # and while nobody is in view
 MOST_PEOPLE = 4
 SURE = 1.0  # the detector's logit; below it, a hand or a pattern is often taken for a head

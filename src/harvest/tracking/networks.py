@@ -1,15 +1,19 @@
 """MediaPipe's networks on OpenVINO: a region of a picture in, points in the picture's pixels out."""
 
 import sys
+import threading
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.resources import files
 
 import cv2
 import numpy as np
-from scipy.special import expit
+import platformdirs
 
-from harvest.tracking import regions
+from harvest.files import write
+from harvest.tracking import VERSION, regions
 from harvest.tracking.regions import Region
 from segment.track import BODY_POINTS, SHOULDERS, Array
 
@@ -20,6 +24,7 @@ import openvino as ov  # noqa: E402
 # MediaPipe asks for 0.5. We only look where the body or the neighbouring frames put a hand, so we can ask
 # for less, and keep the hands that movement blurs.
 HAND_PRESENCE = 0.3
+PROCESSOR = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
 
 ANCHORS = np.concatenate(
     [
@@ -60,17 +65,32 @@ class Detection:
     region: Region
 
 
+def _chance(logits: Array) -> Array:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+def _compiled(name: str, outputs: list[str], signed: bool) -> ov.CompiledModel:
+    """Compiled once for this processor, and kept in the user's cache."""
+    core, settings = ov.Core(), {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+    made_for = [VERSION, outputs, ov.get_version(), *(core.get_property("CPU", fact) for fact in PROCESSOR)]
+    kept = platformdirs.user_cache_path("sign-harvest") / "networks" / f"{name}.{zlib.crc32(repr(made_for).encode()):x}"
+    with suppress(OSError, RuntimeError):
+        return core.import_model(kept.read_bytes(), "CPU", settings)
+    whole = core.read_model(str(files("harvest.tracking") / "mediapipe" / f"{name}.tflite"))
+    # Outputs that are not asked for, such as the segmentation mask, are cut from the graph.
+    steps = ov.preprocess.PrePostProcessor(ov.Model([whole.output(o) for o in outputs], whole.get_parameters()))
+    steps.input().tensor().set_element_type(ov.Type.u8)
+    pixels = steps.input().preprocess().convert_element_type(ov.Type.f32)
+    pixels.mean(127.5).scale(127.5) if signed else pixels.scale(255.0)
+    compiled = core.compile_model(steps.build(), "CPU", settings)
+    with suppress(OSError):  # a cluster's nodes may have no home to write to
+        write(kept, compiled.export_model().getvalue())
+    return compiled
+
+
 class Network:
     def __init__(self, name: str, outputs: list[str], *, signed: bool = False, border: int = cv2.BORDER_REPLICATE):
-        core = ov.Core()
-        whole = core.read_model(str(files("harvest.tracking") / "mediapipe" / f"{name}.tflite"))
-        # Outputs that are not asked for, such as the segmentation mask, are cut from the graph.
-        steps = ov.preprocess.PrePostProcessor(ov.Model([whole.output(o) for o in outputs], whole.get_parameters()))
-        steps.input().tensor().set_element_type(ov.Type.u8)
-        pixels = steps.input().preprocess().convert_element_type(ov.Type.f32)
-        pixels.mean(127.5).scale(127.5) if signed else pixels.scale(255.0)
-        settings = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-        self._request = core.compile_model(steps.build(), "CPU", settings).create_infer_request()
+        self._request = _compiled(name, outputs, signed).create_infer_request()
         self._input = self._request.get_input_tensor().data[0]
         self._border = border
 
@@ -93,7 +113,7 @@ class Networks:
         offsets, logits = self._detector(image, region)
         kept = np.flatnonzero(logits >= 0)
         kept = kept[np.argsort(-logits[kept], kind="stable")]
-        raw, weights = offsets.reshape(-1, 6, 2)[kept], expit(logits[kept])
+        raw, weights = offsets.reshape(-1, 6, 2)[kept], _chance(logits[kept])
         points, sizes = raw[:, [0, 2, 3]] + ANCHORS[kept, None], raw[:, 1]
         low, high = points[:, 0] - sizes / 2, points[:, 0] + sizes / 2
         found, left = [], np.ones(len(kept), dtype=bool)
@@ -113,7 +133,7 @@ class Networks:
             return None
         raw = raw.reshape(-1, 5)
         points = region.to_picture(raw[:, :3], 256)
-        return Body(points[:BODY_POINTS], expit(raw[:BODY_POINTS, 3]), regions.around_body(points[33], points[34]))
+        return Body(points[:BODY_POINTS], _chance(raw[:BODY_POINTS, 3]), regions.around_body(points[33], points[34]))
 
     def recrop(self, image: Array, region: Region) -> Region:
         [raw] = self._recrop(image, region)
@@ -132,7 +152,13 @@ class Networks:
         return region.to_picture(raw.reshape(-1, 3), 192) if presence[0] >= 0 else None
 
 
-@cache
+_of_thread = threading.local()
+
+
 def networks() -> Networks:
-    cv2.setNumThreads(1)
-    return Networks()
+    """Each thread has its own: a Dask worker may run several."""
+    if not hasattr(_of_thread, "networks"):
+        cv2.setNumThreads(1)
+        _of_thread.networks = Networks()
+    made: Networks = _of_thread.networks
+    return made

@@ -18,9 +18,9 @@ from segment.sides import NOBODY, assign_hands
 from segment.track import FACE_POINTS, HAND_POINTS, LEFT, NOSE, RIGHT, WRIST, WRISTS, Array, Track
 
 # Distances are in shoulder widths, averaged over a hand's points.
-STILL = 0.04  # moved less than this in two steps running: nothing happened in between
-SLOW = 0.10  # moved less than this in two frames: a straight line is as good as the network
-STRAIGHT = 0.05  # a step's middle lies this near the line between its ends: so do its quarters
+STILL = 0.05  # moved less than this in two steps running: nothing happened in between
+SLOW = 0.14  # moved less than this in two frames: a straight line is as good as the network
+STRAIGHT = 0.06  # a step's middle lies this near the line between its ends: so do its quarters
 JUMP = 0.25  # the neck moved this far in one step: the camera cut
 VISIBLE = 0.1
 BODY_HAND = {15: WRIST, 17: 17, 19: 5, 21: 2}  # left body points that the hand network places better

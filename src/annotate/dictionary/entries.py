@@ -1,0 +1,72 @@
+"""A dictionary's entries, and their phonology: as stated by people, or else estimated from a clip."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from annotate.dictionary.similarity import NO_HAND, PARTS, Measure, Value
+from annotate.text import plain
+from segment.description import Description
+
+# HamNoSys's ways, for a right-handed signer, as Signbank names them.
+WAYS = {"u": "upwards", "d": "downwards", "r": "ipsilateral", "l": "contralateral", "o": "forwards", "i": "backwards"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    gloss: str
+    variant: str = ""
+    language: str = ""
+    translations: str = ""
+    usage: str = ""
+    iconicity: str = ""
+    semantic_field: str = ""
+    phonology: Mapping[str, str] = field(default_factory=dict)  # by part, in the source's own words
+    asl_lex: bool = False  # whose names the handshapes have
+
+    @property
+    def id_gloss(self) -> str:
+        return f"{self.gloss}-{self.variant}" if self.variant else self.gloss
+
+    @property
+    def key(self) -> str:
+        """Stable, and opaque."""
+        return "e" + hashlib.sha256(f"{plain(self.language)}\n{plain(self.id_gloss)}".encode()).hexdigest()[:15]
+
+
+@dataclass(frozen=True)
+class Phonology:
+    values: Mapping[str, Value]
+    estimated: frozenset[str]
+
+    def __str__(self) -> str:
+        marks = {part: " (estimated)" if part in self.estimated else "" for part in PARTS}
+        return "; ".join(f"{part}: {' > '.join(self.values[part] or ['unknown'])}{marks[part]}" for part in PARTS)
+
+
+def estimated_values(description: Description, measure: Measure) -> dict[str, Value]:
+    """As in Signbank, a circle has no direction."""
+    way = description.movement
+    movement = "none" if way in ("none", "circle") else " and ".join(WAYS[letter] for letter in way or "")
+    weak = description.handshape if description.handedness == "symmetric" else description.weak_handshape
+    words = [description.location, movement, description.handshape, weak, description.handedness]
+    values = {part: measure.place(part, text or "", asl_lex=True) for part, text in zip(PARTS, words, strict=True)}
+    return values | {"weak hand": NO_HAND} if description.handedness == "one-handed" else values
+
+
+def stated_values(entry: Entry, measure: Measure) -> dict[str, Value]:
+    """Only the parts that it states. One that the taxonomy has no place for is None."""
+    values = {part: measure.place(part, text, asl_lex=entry.asl_lex) for part, text in entry.phonology.items()}
+    if values.get("handedness") == ("1",):
+        values["weak hand"] = NO_HAND
+    elif values.get("handedness") == ("2s",) and "weak hand" not in values and "strong hand" in values:
+        values["weak hand"] = values["strong hand"]
+    return values
+
+
+def phonology_of(entry: Entry, clip: Description | None, measure: Measure) -> Phonology:
+    stated = {part: value for part, value in stated_values(entry, measure).items() if value}
+    guessed = {part: value for part, value in (estimated_values(clip, measure) if clip else {}).items() if value}
+    if guessed.get("weak hand") == NO_HAND and stated.get("handedness", ("1",)) != ("1",):
+        del guessed["weak hand"]
+    return Phonology(dict.fromkeys(PARTS) | guessed | stated, frozenset(guessed) - frozenset(stated))

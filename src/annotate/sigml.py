@@ -1,0 +1,34 @@
+"""SiGML, the XML form of HamNoSys that signing avatars read."""
+
+from collections.abc import Iterable
+
+from lxml import etree
+
+from annotate.elan.write import NOT_XML, to_bytes
+from annotate.segments import Segment
+from annotate.text import clock
+from segment import hamnosys
+
+NONMANUALS = {
+    "head nod": ("hnm_head", "tag", "NO"),
+    "head shake": ("hnm_head", "tag", "SH"),
+    "brows raised": ("hnm_eyebrows", "tag", "RB"),
+    "brows furrowed": ("hnm_eyebrows", "tag", "FU"),
+    "mouth open": ("hnm_mouthpicture", "picture", "a"),
+    "mouth spread": ("hnm_mouthpicture", "picture", "i"),
+    "mouth rounded": ("hnm_mouthpicture", "picture", "o"),
+}
+
+
+def write_sigml(signs: Iterable[Segment]) -> bytes:
+    """A sign without a gloss from a person is named by its time."""
+    root = etree.Element("sigml")
+    for sign in signs:
+        element = etree.SubElement(root, "hns_sign", gloss=NOT_XML.sub("", sign.gloss) or clock(sign.place.start))
+        nonmanual, manual = (etree.SubElement(element, f"hamnosys_{part}") for part in ("nonmanual", "manual"))
+        for words, (tag, attribute, value) in NONMANUALS.items():
+            if words in sign.code.split(", "):
+                etree.SubElement(nonmanual, tag, {attribute: value})
+        for name in hamnosys.names(sign.hamnosys):
+            etree.SubElement(manual, f"ham{name}")
+    return to_bytes(root)

@@ -1,0 +1,106 @@
+"""From pairs of like stretches to phrases, each with all its occurrences."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from cluster.repeats import Match, Stretch
+from segment.track import Span
+
+SAME = 0.5  # IoU at which two stretches are one occurrence
+INSIDE = 0.7  # of a stretch: with this much in an occurrence, it is a part of that one
+
+
+@dataclass(eq=False)
+class Phrase:
+    occurrences: list["_Occurrence"] = field(default_factory=list)
+    score: float = 0.0
+
+    @property
+    def stretches(self) -> list[Stretch]:
+        return sorted(Stretch(occurrence.track, occurrence.span) for occurrence in self.occurrences)
+
+
+@dataclass(eq=False)
+class _Occurrence:
+    track: int
+    span: Span
+    phrase: Phrase
+
+
+def iou(one: Span, other: Span) -> float:
+    return one.overlap(other) / (one.duration + other.duration - one.overlap(other))
+
+
+def group_phrases(matches: Iterable[Match]) -> list[Phrase]:
+    """Best first. A phrase is given in its longest form: a part counts only where it also occurs by itself."""
+    grouping = _Grouping()
+    for match in sorted(matches, key=lambda match: (-match.score, match.one, match.other)):
+        grouping.add(match)
+    phrases = {occurrence.phrase: None for found in grouping.tracks.values() for occurrence in found}
+    whole = [p for p in phrases if len(p.occurrences) > 1 and not all(map(grouping.is_part, p.occurrences))]
+    return sorted(whole, key=lambda phrase: (-phrase.score, phrase.stretches))
+
+
+class _Grouping:
+    def __init__(self) -> None:
+        self.tracks: dict[int, list[_Occurrence]] = {}
+
+    def _same(self, stretch: Stretch) -> _Occurrence | None:
+        best = max(self.tracks.get(stretch.track, []), key=lambda o: iou(o.span, stretch.span), default=None)
+        return best if best and iou(best.span, stretch.span) >= SAME else None
+
+    def _around(self, track: int, span: Span) -> list[_Occurrence]:
+        known = self.tracks.get(track, [])
+        return [o for o in known if o.span.duration > span.duration and o.span.overlap(span) >= INSIDE * span.duration]
+
+    def is_part(self, occurrence: _Occurrence) -> bool:
+        return bool(self._around(occurrence.track, occurrence.span))
+
+    def add(self, match: Match) -> None:
+        sides = match.one, match.other
+        same = [self._same(stretch) for stretch in sides]
+        wholes = [
+            known or next(iter(self._around(stretch.track, stretch.span)), None)
+            for known, stretch in zip(same, sides, strict=True)
+        ]
+        # Two signers may match for only a part of a phrase that each repeats whole.
+        if wholes[0] and wholes[1] and 0.6 < wholes[0].span.duration / wholes[1].span.duration < 1 / 0.6:
+            places = [(s.span.start - w.span.start) / w.span.duration for s, w in zip(sides, wholes, strict=True) if w]
+            if wholes[0].phrase is wholes[1].phrase and not all(same):
+                return
+            if abs(places[0] - places[1]) < 0.25 and match.one.span.duration > 0.3 * wholes[0].span.duration:
+                self._join(wholes[0].phrase, wholes[1].phrase, match.score)
+                for known, stretch in zip(same, sides, strict=True):
+                    if known:
+                        self._widen(known, stretch.span)
+                return
+        one, other = (known or self._new(stretch) for known, stretch in zip(same, sides, strict=True))
+        self._join(one.phrase, other.phrase, match.score)
+
+    def _new(self, stretch: Stretch) -> _Occurrence:
+        occurrence = _Occurrence(stretch.track, stretch.span, Phrase())
+        occurrence.phrase.occurrences.append(occurrence)
+        self.tracks.setdefault(stretch.track, []).append(occurrence)
+        return occurrence
+
+    @staticmethod
+    def _widen(occurrence: _Occurrence, span: Span) -> None:
+        """Each match misses the ends that its two productions sign differently."""
+        wider = Span(min(occurrence.span.start, span.start), max(occurrence.span.end, span.end))
+        siblings = (o for o in occurrence.phrase.occurrences if o is not occurrence and o.track == occurrence.track)
+        if not any(sibling.span.overlap(wider) for sibling in siblings):
+            occurrence.span = wider
+
+    def _join(self, one: Phrase, other: Phrase, score: float) -> None:
+        one.score += score
+        if one is other:
+            return
+        one.score += other.score
+        for occurrence in other.occurrences:
+            siblings = (o for o in one.occurrences if o.track == occurrence.track)
+            # The same stretch at a shifted phase is no further occurrence.
+            if any(sibling.span.overlap(occurrence.span) > 0.25 * occurrence.span.duration for sibling in siblings):
+                self.tracks[occurrence.track].remove(occurrence)
+            else:
+                occurrence.phrase = one
+                one.occurrences.append(occurrence)

@@ -1,0 +1,132 @@
+"""Pairs of stretches that are signed alike: within a track, between tracks, and by the paper's chaining."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from cluster.alignment import Alignment, align
+from cluster.levenshtein import CodeSpace
+from cluster.neighbours import blocks
+from segment.phonemes import Phoneme, substitution_costs
+from segment.track import Array, Span
+from segment.windows import STEP, Windows, window_rows
+
+SHORTEST = 1.5  # seconds
+# The best score that chance gives grows with the logarithm of the number of pairs looked at.
+SURE, AMONG, GROWTH = 28.0, 5e5, 3.0
+TILE, MARGIN = 60.0, 15.0  # seconds
+PARTNERS, COVERS = 5, 4  # for each tile, and for each version of a song
+DRIFT = 4.0  # seconds by which two versions may part within a tile
+PAPER_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, order=True)
+class Stretch:
+    track: int
+    span: Span
+
+
+@dataclass(frozen=True)
+class Match:
+    one: Stretch
+    other: Stretch
+    score: float
+
+
+def _least(pairs: float) -> float:
+    return SURE + GROWTH * log(max(pairs, AMONG / 4) / AMONG)
+
+
+def repeats_within(track: Windows) -> list[Alignment]:
+    found = align(track, track, _least(len(track) ** 2 / 2), least_lag=round(SHORTEST / STEP))
+    return [part for alignment in found for part in _without_overlap(alignment)]
+
+
+def _without_overlap(alignment: Alignment) -> Iterator[Alignment]:
+    """Back-to-back repeats align as one long stretch that overlaps itself. Cut it into its periods."""
+    one, other = alignment.one, alignment.other
+    period = (other.start - one.start + other.end - one.end) / 2
+    count = max(1, round(one.duration / period))
+    edges = np.linspace(one.start, one.end, count + 1), np.linspace(other.start, other.end, count + 1)
+    for index in range(count):
+        later = Span(float(edges[1][index]), float(edges[1][index + 1]))
+        earlier = Span(float(edges[0][index]), min(float(edges[0][index + 1]), later.start))
+        if min(earlier.duration, later.duration) >= SHORTEST:
+            yield Alignment(earlier, later, alignment.score / count)
+
+
+def repeats_between(
+    load: Callable[[int], Windows], lengths: Sequence[int], tiles: set[tuple[int, int, int, int]]
+) -> Iterator[Match]:
+    """Align each of `tiles` (track, tile, track, tile), with a margin. `lengths` are the tracks', in windows."""
+    total = sum(lengths)
+    for one, ours, other, theirs in sorted(tiles):
+        rows = [window_rows(Span(tile * TILE - MARGIN, (tile + 1) * TILE + MARGIN)) for tile in (ours, theirs)]
+        least = _least(min(lengths[one], 3000) * (total - lengths[one]))
+        for found in align(load(one)[rows[0]], load(other)[rows[1]], least):
+            spans = [
+                Span(span.start + at.start * STEP, span.end + at.start * STEP)
+                for span, at in zip((found.one, found.other), rows, strict=True)
+            ]
+            if min(span.duration for span in spans) >= SHORTEST:
+                yield Match(Stretch(one, spans[0]), Stretch(other, spans[1]), found.score)
+
+
+def likely_tiles(tracks: Array, times: Array, others: Array, distances: Array) -> set[tuple[int, int, int, int]]:
+    """Where to look, from the signs' neighbours: in a repeat, many signs have a neighbour at the same lag.
+
+    `tracks` and `times` are the signs'; a track below 0 takes no part. Each tile gets a few partners, so the
+    work grows in step with the corpus.
+    """
+    chosen = set()
+    tiles = np.column_stack([tracks, times // TILE]).astype(int)
+    starts = np.flatnonzero(np.diff(tiles, axis=0, prepend=-2).any(axis=1))
+    for signs in np.split(np.arange(len(tracks)), starts[1:]) if len(tracks) else []:
+        track, tile = tiles[signs[0]].tolist()
+        asker, rank = np.nonzero((others[signs] >= 0) & (tracks[others[signs]] >= 0) & (tracks[others[signs]] != track))
+        if track < 0 or not len(asker):
+            continue
+        found = others[signs[asker], rank]
+        lag = (times[found] - times[signs[asker]]) // DRIFT
+        band = np.unique(tracks[found] * 2**20 + lag.astype(int), return_inverse=True)[1]
+        # A sign votes once for each lag.
+        once = np.unique(band * len(signs) + asker, return_index=True)[1]
+        votes = np.bincount(band[once], 1 - distances[signs[asker], rank][once])
+        partners = dict.fromkeys(map(tuple, tiles[found[np.argsort(-votes[band], kind="stable")]].tolist()))
+        chosen |= {min((track, tile, *theirs), (*theirs, track, tile)) for theirs in list(partners)[:PARTNERS]}
+    return chosen
+
+
+def cover_tiles(versions: Sequence[int], lengths: Sequence[int]) -> set[tuple[int, int, int, int]]:
+    """For tracks known to be versions of one song: all of each, against the next few."""
+    tiles = {track: range(int(min(lengths[track] * STEP, 10 * TILE) // TILE) + 1) for track in versions}
+    pairs = ((one, other) for at, one in enumerate(versions) for other in versions[at + 1 : at + 1 + COVERS])
+    return {(one, ours, other, theirs) for one, other in pairs for ours in tiles[one] for theirs in tiles[other]}
+
+
+def chain_phonemes(phonemes: Sequence[Phoneme]) -> list[Alignment]:
+    """Section 4.5 of Mocialov et al. 2022: runs of one hand's phonemes that are pairwise 50% alike.
+
+    Chance makes very many, so only the longest are kept: one for each ten seconds.
+    """
+    if not phonemes:
+        return []
+    space, found = CodeSpace([phoneme.codes for phoneme in phonemes], substitution_costs()), list[Alignment]()
+    starts, ends = np.array([(phoneme.span.start, phoneme.span.end) for phoneme in phonemes]).T
+    most, run = int(ends[-1] / 10) + 1, np.zeros(len(phonemes), dtype=int)
+    joined = np.append(False, starts[1:] - ends[:-1] < 0.5)
+
+    def close(row: int, columns: Array) -> None:
+        for column in columns[np.argsort(-run[columns], kind="stable")[:2]].tolist():
+            one, other = (Span(starts[last + 1 - run[column]], ends[last]) for last in (row, column))
+            found.extend(_without_overlap(Alignment(one, other, float(run[column]))))
+
+    for rows, block in blocks(space, np.arange(len(phonemes))):
+        for row, distances in zip(rows.tolist(), block, strict=True):
+            alike = (distances <= PAPER_THRESHOLD + 1e-6) & (starts >= starts[row] + SHORTEST)
+            goes_on = alike & joined & joined[row]
+            close(row - 1, np.flatnonzero((run > 1) & ~np.append(goes_on[1:], False)))
+            run = alike + np.append(0, run[:-1]) * goes_on
+    return sorted(found, key=lambda alignment: -alignment.score)[:most]

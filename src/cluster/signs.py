@@ -1,0 +1,78 @@
+"""Clusters of signs."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cluster import linkage, methods, neighbours, sweep
+from cluster.constraints import Constraints, attract, enforce
+from cluster.methods import NOISE
+from cluster.neighbours import VectorSpace
+from cluster.sweep import Clustering, Setting
+from segment.layers import unit
+from segment.track import Array
+
+NEIGHBOURS, LINKED, SMOOTHED = 32, 12, 3  # how many each sign has, is linked to, and is drawn towards
+WIDEST = 0.6
+SWEEP = [
+    *(Setting("linkage", radius) for radius in (0.1, 0.15, 0.2, 0.25, 0.3, 0.35)),
+    *(Setting("grouping", radius) for radius in (0.2, 0.3, 0.4, 0.5)),
+    *(Setting("dbscan", radius, least) for radius in (0.2, 0.3, 0.4) for least in (2, 3, 5)),
+]
+PAPER = Setting("grouping", 0.5)
+ALONE = 0.2  # the silhouette that a sign must beat to be better off in a cluster, since most signs occur once
+TOLERANCE = 0.08  # the silhouette peaks a little before the clusters are best: it likes a sign split by signer
+ATTRACTED = 0.55  # how near a sign must be to confirmed ones to be proposed as another
+BAND = 0.1  # estimated purities this close count as equal
+
+
+def cluster_signs(
+    vectors: Array, signers: Array, setting: Setting | None = None, known: Constraints | None = None
+) -> Clustering:
+    """Cluster unit vectors by `setting`, or by the best of a sweep. `signers` numbers each sign's signer.
+
+    The purest clusters come first, and among those the ones with most signers and members.
+    """
+    space, ones, known = VectorSpace(vectors), np.ones(len(vectors), dtype=int), known or Constraints()
+    others, distances = neighbours.nearest(space, NEIGHBOURS)
+    graph = neighbours.graph(others, distances, max(WIDEST, setting.radius if setting else 0))
+    settings = list(dict.fromkeys([*SWEEP, setting or PAPER]))
+    links = np.column_stack([np.arange(len(others)).repeat(others[:, :LINKED].shape[1]), others[:, :LINKED].ravel()])
+    widest = max(tried.radius for tried in settings if tried.method == "linkage")
+    merged, heights = linkage.merges(
+        _smoothed(vectors, others, distances), links[links[:, 1] >= 0], widest, known.apart
+    )
+    results = {
+        tried: methods.settle(linkage.components(len(vectors), merged[heights <= tried.radius]), ones)
+        if tried.method == "linkage"
+        else tried.apply(graph, ones)
+        for tried in settings
+    }
+    trials = sweep.assess(space, ones, results, ALONE)
+    chosen = setting or sweep.choose(trials, TOLERANCE)
+    labels = enforce(attract(results[chosen], vectors, known, ATTRACTED), known)
+
+    spread = _spreads(vectors, labels)
+    crowding = np.where(np.isfinite(distances), 1 - distances, 0)[:, NEIGHBOURS // 2 :].sum(axis=1) / (NEIGHBOURS // 2)
+    size = np.bincount(labels[labels != NOISE])
+    # Tight clusters are purer, and so are those that stand apart: transitions and slack hands resemble everything.
+    purity = 0.12 * np.log(size) - sweep.cluster_means(labels, 2.5 * spread + 1.5 * crowding)
+    order = np.lexsort((purity, size, sweep.cluster_variety(labels, signers), np.floor(purity / BAND)))
+    return Clustering(sweep.ranked(labels, np.argsort(order)), spread, chosen, trials, (others, distances))
+
+
+def _smoothed(vectors: Array, others: Array, distances: Array) -> Array:
+    """Each sign moves towards its close neighbours, which evens out what is peculiar to one production."""
+    drawn = vectors.copy()
+    for rank in range(min(SMOOTHED, others.shape[1])):
+        drawn += (1 - distances[:, [rank]]).clip(0) ** 3 * vectors[others[:, rank]]
+    return unit(drawn)
+
+
+def _spreads(vectors: Array, labels: Array) -> Array:
+    membership = csr_array(
+        (np.ones(len(labels), np.float32), (labels + 1, np.arange(len(labels)))),
+        (labels.max(initial=0) + 2, len(labels)),
+    )
+    together = np.einsum("ij,ij->i", vectors, (membership @ vectors)[labels + 1]) - 1
+    size = np.bincount(labels + 1)[labels + 1]
+    return np.where(labels == NOISE, np.nan, 1 - together / np.maximum(size - 1, 1))

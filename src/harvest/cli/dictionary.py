@@ -1,0 +1,151 @@
+"""Commands that build a dictionary, and find signs by example."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from annotate.text import counted
+from harvest.cli import common
+from harvest.cli.common import DEFAULT_CORPUS, AsJson, CorpusFolder, DictionaryFolder, open_corpus, open_dictionary
+from harvest.cli.console import console
+from harvest.errors import HarvestError
+from harvest.progress import one_line
+
+if TYPE_CHECKING:
+    from harvest.dictionary.lexicon import Answer
+
+app = typer.Typer(help="Build a visual dictionary.", no_args_is_help=True)
+lookups = typer.Typer()
+
+
+@app.command()
+def add(
+    path: Annotated[
+        Path, typer.Argument(help="A folder of clips named by gloss, a table, a Signbank export or ASL-LEX.")
+    ],
+    corpus: CorpusFolder = DEFAULT_CORPUS,
+    dictionary: DictionaryFolder = None,
+    media: Annotated[Path | None, typer.Option(metavar="DIR", help="The clips of a table or an export.")] = None,
+    language: Annotated[str, typer.Option(help="Of the entries that state none.")] = "",
+    workers: common.WorkerCount = None,
+) -> None:
+    """Add entries and their clips."""
+    opened = open_dictionary(dictionary, corpus)
+    added = opened.add(path, media=media, language=language, workers=workers)
+    entries = f"{counted(added.entries, 'entry', 'entries')} ({added.new_entries:,} new)"
+    console.say(
+        f"{opened.folder}: {entries}, {counted(added.new_clips, 'new clip')}; {added.without_clip:,} without a clip."
+    )
+    if added.values:
+        console.say(
+            f"Phonology: {1 - added.unplaced.total() / added.values:.1%} of {added.values:,} values are placed."
+        )
+    if added.unplaced:
+        names = "; ".join(f"{part} '{value}' ({count})" for (part, value), count in added.unplaced.most_common())
+        console.say(f"To place the rest, edit {opened.folder / 'aliases.toml'}: {names}")
+    if not dictionary and common.has_corpus(corpus):
+        open_corpus(corpus).refresh()
+
+
+@app.command("list")
+def list_entries(
+    corpus: CorpusFolder = DEFAULT_CORPUS, dictionary: DictionaryFolder = None, as_json: AsJson = False
+) -> None:
+    """Show the entries, with their phonology and which of it is estimated."""
+    entries = open_dictionary(dictionary, corpus).entries()
+    common.show(entries if as_json else entries.drop(columns=["translations", "usage", "iconicity"]), as_json=as_json)
+
+
+@app.command()
+def train(
+    ranker: Annotated[Literal["mff", "mff-colour", "mff-pointwise"], typer.Option(help="Which variant.")] = "mff",
+    corpus: CorpusFolder = DEFAULT_CORPUS,
+    dictionary: DictionaryFolder = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the clips.")] = None,
+) -> None:
+    """Train a Motion Fused Frames ranker (the mff extra). The usual ranker needs no training."""
+    open_dictionary(dictionary, corpus).train(ranker, epochs=epochs)
+
+
+@lookups.command()
+def lookup(
+    clips: Annotated[list[Path], typer.Argument(help="Videos or .pose files of one sign each.")],
+    corpus: CorpusFolder = DEFAULT_CORPUS,
+    dictionary: DictionaryFolder = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Results. By default 3 to 10: fewer when it is sure.")] = None,
+    ranker: common.RankerName = "keypoints",
+    workers: common.WorkerCount = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show which dictionary signs look like a clip."""
+    for path, answer in (
+        open_dictionary(dictionary, corpus).lookup(clips, top=top, ranker=ranker, workers=workers).items()
+    ):
+        if isinstance(answer, HarvestError):
+            console.failure(f"{path}: {answer}")
+        if as_json:
+            print(json.dumps({"query": str(path), **_as_json(answer)}))
+        elif not isinstance(answer, HarvestError):
+            _print(path, answer)
+
+
+def _as_json(answer: "Answer | HarvestError") -> dict[str, object]:
+    if isinstance(answer, HarvestError):
+        return {"results": [], "error": str(answer)}
+    results = [
+        {
+            **{name: getattr(result.entry, name) for name in ("gloss", "variant", "language")},
+            "score": round(result.score, 4),
+            "confidence": round(result.confidence, 4),
+            "differs": result.differs,
+            "estimated": sorted(result.phonology.estimated),
+        }
+        for result in answer.results
+    ]
+    return {"results": results, "not_in_dictionary": round(answer.absent, 4), "seen": answer.seen}
+
+
+def _print(path: Path, answer: "Answer") -> None:
+    print(one_line(f"{path}: {answer.seen}".rstrip(": ")))
+    if answer.probably_absent:
+        print("It is probably not in this dictionary. The nearest are:")
+    width = max(len(result.entry.id_gloss) for result in answer.results)
+    for place, result in enumerate(answer.results, 1):
+        parts = [f"{part} (estimated)" if part in result.phonology.estimated else part for part in result.differs]
+        differs = f"differs in {', '.join(parts)}" if parts else "no difference seen" if answer.seen else ""
+        print(one_line(f"{place:3} {result.entry.id_gloss:{width}} {result.confidence:4.0%}  {differs}"))
+
+
+@lookups.command()
+def search(
+    clip: Annotated[str, typer.Argument(help="A clip of one sign; or a video, with --start and --end.")],
+    corpus: CorpusFolder = DEFAULT_CORPUS,
+    start: Annotated[float | None, typer.Option(min=0, help="Seconds.")] = None,
+    end: Annotated[float | None, typer.Option(min=0, help="Seconds.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="At most this many.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List where a sign occurs in the corpus."""
+    if (start is None) != (end is None):
+        raise typer.BadParameter("--start and --end go together")
+    found = open_corpus(corpus).search(clip, None if start is None or end is None else (start, end), top=top)
+    if len(found) or as_json:
+        common.show(found.astype({"cluster": "Int64"}), as_json=as_json)
+    else:
+        console.say("No sign in the corpus is like it.")
+
+
+@lookups.command()
+def serve(
+    corpus: CorpusFolder = DEFAULT_CORPUS,
+    dictionary: DictionaryFolder = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+) -> None:
+    """Serve the look-up page and the report, on this machine only."""
+    opened = open_dictionary(dictionary, corpus)
+    if common.has_corpus(corpus):
+        open_corpus(corpus).serve(port, opened)
+    else:
+        opened.serve(port)

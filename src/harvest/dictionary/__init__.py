@@ -1,0 +1,1 @@
+"""A dictionary on disk, and looking signs up in it."""

@@ -1,0 +1,88 @@
+"""Adding a lexicon and its clips to a dictionary."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from annotate.dictionary.lexicons import Listed, read_lexicon
+from annotate.dictionary.similarity import Measure
+from harvest import clips as rendering
+from harvest import sources, tracking
+from harvest.corpus import tracks
+from harvest.dictionary.store import Clip, DictionaryStore
+from harvest.errors import HarvestError, cause
+from harvest.forms import form_in, read_forms
+from harvest.progress import Reporter
+from harvest.workers import Job, Workers
+
+
+@dataclass
+class Added:
+    entries: int = 0  # in the source
+    new_entries: int = 0
+    new_clips: int = 0
+    without_clip: int = 0
+    values: int = 0  # of phonology
+    unplaced: Counter[tuple[str, str]] = field(default_factory=Counter)  # by part and value
+    failures: list[str] = field(default_factory=list)
+
+
+def add(folder: Path, path: Path, media: Path | None, language: str, workers: Workers, reporter: Reporter) -> Added:
+    listed = read_lexicon(path, media, {*sources.VIDEO_SUFFIXES, ".pose"})
+    listed = [replace(item, entry=replace(item.entry, language=item.entry.language or language)) for item in listed]
+    store = DictionaryStore(folder, create=True)
+    measure = Measure(store.folder)
+    added = Added(len({item.entry.key for item in listed}), store.save_entries([item.entry for item in listed]))
+    stated = [(item.entry, part, text) for item in listed for part, text in item.entry.phonology.items()]
+    added.values = len(stated)
+    added.unplaced.update((part, text) for e, part, text in stated if not measure.place(part, text, asl_lex=e.asl_lex))
+
+    def fail(clip: Path, error: BaseException) -> None:
+        added.failures.append(f"{clip}: failed: {cause(error)}")
+        reporter.failure(added.failures[-1])
+
+    wanted: dict[Path, list[Clip]] = {}
+    held = {(clip.entry, clip.id) for clip in store.clips()}
+    for item in listed:
+        for clip_path in (*item.clips, *item.side_views):
+            try:
+                clip = _clip(item, clip_path)
+                if (clip.entry, clip.id) in held:
+                    store.db.execute("UPDATE clips SET path = ?1 WHERE id = ?2 AND path != ?1", [clip.path, clip.id])
+                else:
+                    held.add((clip.entry, clip.id))
+                    wanted.setdefault(clip_path, []).append(clip)
+            except OSError as error:
+                fail(clip_path, HarvestError(error.strerror))
+
+    # Tracks are kept as they come, so that a stopped import goes on where it was.
+    untracked = [p for p, (clip, *_) in wanted.items() if not clip.side and not store.track_file(clip.id).exists()]
+    for done, (clip_path, form) in enumerate(read_forms(untracked, workers, Reporter()), 1):
+        if isinstance(form, HarvestError):
+            fail(clip_path, form)
+            del wanted[clip_path]
+        else:
+            tracks.save(store.track_file(wanted[clip_path][0].id), [form.track], tracking.VERSION)
+        reporter.progress("Tracking clips", done, len(untracked))
+
+    def previews() -> Iterator[tuple[Path, list[Job]]]:
+        for clip_path, (clip, *_) in wanted.items():
+            form = None if clip.side else form_in(tracks.load(store.track_file(clip.id)))
+            wanted[clip_path] = [each.of(form) if form else each for each in wanted[clip_path]]
+            shown = (form.track, form.sign.span) if form else None
+            yield clip_path, [partial(rendering.render_example, clip_path, shown, store.preview(clip.id))]
+
+    for done, (clip_path, result) in enumerate(workers.run(previews()), 1):
+        if isinstance(result, BaseException):
+            fail(clip_path, result)
+        else:
+            added.new_clips += len([store.save_clip(clip) for clip in wanted[clip_path]])
+        reporter.progress("Making previews", done, len(wanted))
+    added.without_clip = len({item.entry.key for item in listed} - {c.entry for c in store.clips() if not c.side})
+    return added
+
+
+def _clip(item: Listed, path: Path) -> Clip:
+    return Clip(item.entry.key, sources.content_id(path), str(path.absolute()), item.signer, path in item.side_views)

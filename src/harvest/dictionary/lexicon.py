@@ -1,0 +1,131 @@
+"""A dictionary in memory, with the signs that reviewers have glossed in a corpus as further examples."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from annotate.dictionary.entries import Entry, Phonology, estimated_values, phonology_of
+from annotate.dictionary.ranker import KeypointRanker, Query, Ranking
+from annotate.dictionary.similarity import PARTS, Measure, Similarities
+from annotate.segments import Place
+from annotate.text import plain
+from harvest.dictionary.store import Clip, DictionaryStore, preview_in
+from segment import embedding
+from segment.track import Array
+
+SAME = 0.999
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A sign of a corpus that a person has glossed."""
+
+    place: Place
+    gloss: str
+    vector: Array
+
+
+@dataclass(frozen=True)
+class Result:
+    number: int  # in the lexicon
+    entry: Entry
+    score: float
+    confidence: float  # the probability that this is the sign
+    differs: tuple[str, ...]  # the parts in which it differs from the query, as far as both are known
+    phonology: Phonology
+    clips: tuple[Path | Place, ...]  # the nearest first
+    side_views: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    results: list[Result]
+    absent: float  # the probability that the sign is not in the dictionary
+    seen: str  # the query's own description
+    enough: int  # how many results it takes to be fairly sure
+
+    @property
+    def probably_absent(self) -> bool:
+        return self.absent > 0.5
+
+
+class Lexicon:
+    def __init__(self, store: DictionaryStore | None, examples: Sequence[Example] = ()):
+        self.store, self.measure = store, Measure(store.folder if store else None)
+        held = store.entries() if store else {}
+        self.entries = list(held.values())
+        self._by_gloss = {plain(entry.id_gloss): at for at, entry in reversed(list(enumerate(self.entries)))}
+        for example in examples:
+            if self._by_gloss.setdefault(plain(example.gloss), len(self.entries)) == len(self.entries):
+                self.entries.append(Entry(example.gloss))
+        number = {key: at for at, key in enumerate(held)}
+        clips = store.clips() if store else []
+        self.clips: list[Clip | Example] = [*(clip for clip in clips if not clip.side), *examples]
+        self._side_views = [(number[clip.entry], clip.id) for clip in clips if clip.side]
+        owners = [number[c.entry] if isinstance(c, Clip) else self._by_gloss[plain(c.gloss)] for c in self.clips]
+        self.owners = np.array(owners, dtype=int)
+        stored = np.frombuffer(b"".join(clip.vector for clip in clips), dtype="<f2").reshape(-1, embedding.SIZE)
+        self.vectors = np.vstack([stored, *(example.vector for example in examples)], dtype=np.float32)
+
+    def number_of(self, gloss: str) -> int | None:
+        return self._by_gloss.get(plain(gloss))
+
+    @cached_property
+    def phonology(self) -> list[Phonology]:
+        first = {
+            int(owner): c for owner, c in zip(self.owners[::-1], self.clips[::-1], strict=True) if isinstance(c, Clip)
+        }
+        return [
+            phonology_of(e, first[at].described if at in first else None, self.measure)
+            for at, e in enumerate(self.entries)
+        ]
+
+    @cached_property
+    def similarities(self) -> Similarities:
+        return Similarities(self.measure, [phonology.values for phonology in self.phonology])
+
+    @cached_property
+    def ranker(self) -> KeypointRanker:
+        return KeypointRanker(self.vectors, self.owners, self.measure, self.similarities)
+
+    def answer(self, query: Query | None, ranking: Ranking, top: int | None) -> Answer:
+        """A ranker that works from pixels has no `query`, and so cannot say what differs."""
+        description, vector = (query.description, query.vector) if query else (None, None)
+        seen = estimated_values(description, self.measure) if description else dict.fromkeys(PARTS)
+        results = []
+        for at in ranking.order[: top or ranking.enough].tolist():
+            theirs = self.phonology[at].values
+            differs = [p for p in PARTS if seen[p] and theirs[p] and self.measure.part(p, seen[p], theirs[p]) < SAME]
+            sides = tuple(self.store.preview(clip) for owner, clip in self._side_views if owner == at and self.store)
+            scores = float(ranking.scores[at]), float(ranking.chances[at])
+            results.append(
+                Result(at, self.entries[at], *scores, tuple(differs), self.phonology[at], self.shown(at, vector), sides)
+            )
+        return Answer(results, ranking.absent, description.readable if description else "", ranking.enough)
+
+    def shown(self, entry: int, like: Array | None = None) -> tuple[Path | Place, ...]:
+        """An entry's clips; those most `like` a vector first."""
+        own = np.flatnonzero(self.owners == entry)
+        own = own if like is None else own[np.argsort(-(self.vectors[own] @ like), kind="stable")]
+        clips, folder = (self.clips[at] for at in own), self.store.folder if self.store else Path()
+        return tuple(clip.place if isinstance(clip, Example) else preview_in(folder, clip.id) for clip in clips)
+
+    @cached_property
+    def _meanings(self) -> tuple[list[list[str]], dict[str, list[int]]]:
+        """Each entry's words and semantic field, and the entries under each of those."""
+        own, under = [], dict[str, list[int]]()
+        for at, entry in enumerate(self.entries):
+            words = {plain(word) for word in [entry.gloss, *re.split(r"[,;/|]", entry.translations)] if word.strip()}
+            own.append([*sorted(words), *([f"field:{entry.semantic_field}"] if entry.semantic_field else [])])
+            for meaning in own[-1]:
+                under.setdefault(meaning, []).append(at)
+        return own, under
+
+    def related(self, entry: int, most: int) -> list[int]:
+        """In meaning: those that share a translation, and then those of the same semantic field."""
+        own, under = self._meanings
+        return [at for at in dict.fromkeys(at for m in own[entry] for at in under[m][: most + 1]) if at != entry][:most]

@@ -1,0 +1,96 @@
+"""Scoring look-up on queries whose glosses are known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from annotate import scores
+from annotate.dictionary import metrics
+from annotate.dictionary.ranker import Query, Ranking
+from annotate.text import plain
+from harvest.dictionary.lexicon import Lexicon
+from harvest.errors import HarvestError
+from segment.track import Array
+
+
+@dataclass(frozen=True)
+class LookupFigure:
+    measure: str
+    value: float
+    low: float | None = None  # a 95% bootstrap interval over glosses
+    high: float | None = None
+    random: float | None = None  # the mean of 1,000 random rankings
+
+
+@lru_cache(maxsize=1024)
+def _right(lexicon: Lexicon, gloss: str) -> Array:
+    """A gloss without a variant stands for all its variants."""
+    return np.array([plain(gloss) in (plain(entry.gloss), plain(entry.id_gloss)) for entry in lexicon.entries])
+
+
+def score_lookup(lexicon: Lexicon, rankings: Sequence[tuple[str, Ranking | None]]) -> list[LookupFigure]:
+    """From each query's gloss and ranking. A query that gave no ranking counts as a miss."""
+    ranked = np.unique(next((ranking.order for _, ranking in rankings if ranking), lexicon.owners))
+    right = np.array([_right(lexicon, gloss) for gloss, _ in rankings]).reshape(-1, len(lexicon.entries))
+    listed = right[:, ranked].sum(axis=1) > 0
+    if not listed.any():
+        raise HarvestError("none of the queries' glosses has a clip in the dictionary")
+    glosses = [gloss for (gloss, _), kept in zip(rankings, listed, strict=True) if kept]
+    right = right[listed][:, ranked]
+    found = [ranking for (_, ranking), kept in zip(rankings, listed, strict=True) if kept]
+    orders = np.stack(
+        [np.searchsorted(ranked, r.order) if r else np.argsort(own) for r, own in zip(found, right, strict=True)]
+    )
+
+    # Similarity is judged by people's phonology, where the dictionary has any.
+    labelled = np.array([bool(lexicon.entries[at].phonology) for at in ranked])
+    labelled |= not labelled.any()
+    truth = right.argmax(axis=1)
+    judged = labelled[truth]
+    parts = np.stack([lexicon.similarities.to_sign(ranked[at])[:, ranked[labelled]] for at in truth])
+
+    ndcgs = metrics.similarity_scorers(parts)
+
+    def per_query(each: Array) -> dict[str, Array]:
+        among = (labelled.cumsum() - 1)[each[labelled[each]].reshape(len(each), -1)]
+        similar = {name: np.where(judged, score(among), np.nan) for name, score in ndcgs.items()}
+        return metrics.accuracy(each, right) | similar
+
+    ours = per_query(orders)
+    by_chance = [per_query(each) for each in metrics.random_orders(len(orders), len(ranked))]
+    figures = [
+        LookupFigure(
+            name,
+            float(np.nanmean(values)),
+            *scores.interval(glosses, lambda at, _, values=values: float(np.nanmean(values[at]))),  # type: ignore[misc]
+            float(np.nanmean([each[name] for each in by_chance])),
+        )
+        for name, values in ours.items()
+        if not np.isnan(values).all()
+    ]
+    counts = {"queries": len(glosses), "queries scored by NDCG": judged.sum(), "entries scored by NDCG": labelled.sum()}
+    return figures + [LookupFigure(name, int(count)) for name, count in counts.items()]
+
+
+def score_confidence(lexicon: Lexicon, queries: Sequence[tuple[str, Query]]) -> list[LookupFigure]:
+    """Each query is asked with its sign in the dictionary, and without."""
+    sure, correct, absent = [], [], []
+    for gloss, query in queries:
+        own = _right(lexicon, gloss)
+        if own[lexicon.owners].any() and not own[lexicon.owners].all():
+            whole, without = lexicon.ranker.rank(query), lexicon.ranker.rank(query, without=own)
+            sure.append(whole.chances[whole.order[0]] / (1 - whole.absent))
+            correct.append(own[whole.order[0]])
+            absent.append((whole.absent > 0.5, without.absent > 0.5))
+    if not sure:
+        return []
+    bins = (np.array(sure) * 5).astype(int)
+    miscalibrated = np.abs(np.bincount(bins, np.array(sure) - np.array(correct))).sum() / len(sure)
+    wrongly, rightly = np.mean(absent, axis=0).tolist()
+    return [
+        LookupFigure("calibration error of the first result", float(miscalibrated)),
+        LookupFigure("called absent when it is left out", rightly),
+        LookupFigure("called absent when it is there", wrongly),
+    ]

@@ -1,0 +1,72 @@
+"""Keeping out/ true to the corpus."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from annotate.dictionary.similarity import FILES
+from annotate.elan.tiers import check_names
+from harvest.analysis.update import analyse, digest
+from harvest.corpus import decisions, videos
+from harvest.corpus.store import Store
+from harvest.exports import annotations
+from harvest.exports.report import export_report, without_lyrics
+from harvest.exports.tables import export_csv
+from harvest.progress import Reporter
+from harvest.view import View, dictionary_folder
+from harvest.workers import Workers
+
+
+def update(store: Store, workers: Workers, reporter: Reporter) -> None:
+    """Analyse what has changed, and write the tables, the EAF files and the report. Needs the lock."""
+    while True:
+        decided = decisions.version(store)
+        analyse(store, workers, reporter)
+        if store.setting("written") != _state(store):
+            view = View(store)
+            export_csv(view, reporter)
+            annotations.export_eaf(view, reporter)
+            export_report(view, workers, reporter)
+            if note := without_lyrics(view):
+                reporter.say(note)
+        if decisions.version(store) == decided:  # or else someone pulled in the meantime
+            store.set("written", _state(store))
+            return
+
+
+def _state(store: Store) -> str:
+    """Changes with anything that the files in out/ show, and when one of them is deleted or edited."""
+    watched = [dictionary_folder(store) / name for name in ("dictionary.db", *FILES)]
+    watched += sorted(store.out.glob("*"))
+    stamps = [(path.name, path.stat().st_mtime_ns) for path in watched if path.is_file()]
+    settings = [store.setting(name) for name in ("clustered", "clusterings", "tier names")]
+    return digest([str(store.folder), stamps, settings, videos.every(store)])
+
+
+def export(
+    store: Store,
+    kind: str,
+    reporter: Reporter,
+    into: Sequence[Path],
+    video: str,
+    tier_names: str | None,
+    *,
+    drawn: bool,
+) -> list[Path]:
+    if tier_names is not None:
+        check_names(tier_names)
+        store.set("tier names", tier_names)
+    view = View(store)
+    if into:
+        return [annotations.merge_eaf(view, path, video, reporter) for path in into]
+    if kind == "dataset":
+        from harvest.exports.dataset import export_dataset
+
+        with Workers() as workers:
+            return [export_dataset(view, workers, reporter, drawn=drawn)]
+    writers = {
+        "csv": export_csv,
+        "eaf": annotations.export_eaf,
+        "sigml": annotations.export_sigml,
+        "pose": annotations.export_pose,
+    }
+    return writers[kind](view, reporter)

@@ -1,0 +1,1 @@
+"""`harvest serve`: the report and the look-up page, on loopback."""

@@ -1,0 +1,1 @@
+"""Trained weights, as arrays. The scripts in training/ rebuild them."""

@@ -1,0 +1,58 @@
+"""Signing as a run of short overlapping windows, for finding what is repeated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segment import embedding
+from segment.layers import unit
+from segment.motion import signing_frames
+from segment.normalise import RATE, Signing
+from segment.track import Array, Span
+
+STRIDE, LENGTH = 3, 5  # frames
+STEP = STRIDE / RATE
+PRIOR = 200  # windows: what is known of a track counts for little until it has this many
+WIDEST_SPREAD = 0.12  # of similarities; more than this means that the track mostly repeats itself
+NEARBY, USUAL_COPIES = 12, 2.2
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """The dot product of two rows of `vectors` says by how many standard deviations they are more alike than chance."""
+
+    vectors: Array
+    weights: Array  # how much each tells that its neighbours do not; 0 where nobody signs
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, rows: slice) -> "Windows":
+        return Windows(self.vectors[rows], self.weights[rows])
+
+
+def window_rows(span: Span) -> slice:
+    return slice(max(0, round(span.start / STEP)), max(0, round(span.end / STEP)))
+
+
+def windows(signing: Signing) -> Windows:
+    centres = np.arange(STRIDE // 2, len(signing), STRIDE)
+    signed = signing_frames(signing)[centres]
+    vectors = np.zeros((len(centres), embedding.SIZE), dtype=np.float32)
+    if not signed.any():
+        return Windows(vectors, np.zeros(len(centres), dtype=np.float32))
+    own = embedding.embed(signing.hands, centres[signed, None] + 0.5 + np.array([-LENGTH, LENGTH]) / 2)[0]
+    # What all of one signer's signing has in common says nothing about a repeat.
+    own = unit(own - own.sum(axis=0) / (len(own) + PRIOR / 2))
+    vectors[signed] = own
+    copies = np.ones(len(centres), dtype=np.float32)
+    for lag in range(1, min(NEARBY + 1, len(centres))):
+        alike = np.einsum("ij,ij->i", vectors[lag:], vectors[:-lag]).clip(0) ** 2
+        copies[lag:] += alike
+        copies[:-lag] += alike
+
+    scales, axes = np.linalg.eigh(own.T @ own + PRIOR / embedding.SIZE * np.eye(embedding.SIZE, dtype=np.float32))
+    own = unit(own @ ((axes / np.sqrt(scales)) @ axes.T))
+    spread = np.sqrt(np.einsum("ij,ij->i", own @ (own.T @ own / len(own)), own))
+    vectors[signed] = own / np.sqrt(spread.clip(embedding.SIZE**-0.5, WIDEST_SPREAD))[:, None]
+    return Windows(vectors, USUAL_COPIES / copies * signed)
