@@ -43,3 +43,53 @@ class Table:
 
     def distances(self, rows, columns=None):
         return self.all[rows] if columns is None else self.all[np.ix_(rows, columns)]
+
+
+def average_linkage(vectors, radius, apart=()):
+    clusters = [{item} for item in range(len(vectors))]
+    while True:
+        options = [
+            (np.mean([1 - vectors[a] @ vectors[b] for a in one for b in other]), i, j)
+            for i, one in enumerate(clusters)
+            for j, other in enumerate(clusters[:i])
+            if not any(set(pair) <= one | other for pair in apart)
+        ]
+        distance, i, j = min(options, default=(np.inf, 0, 0))
+        if distance > radius:
+            return set(map(frozenset, clusters))
+        clusters[j] |= clusters.pop(i)
+
+
+def best_alignment(gains, warp, gap):
+    """The highest score of any local alignment."""
+    best = {}
+    for (i, j), gain in np.ndenumerate(gains):
+        steps = {
+            (i - 2, j - 1): 0.75 * (gain + gains[i - 1, j]) - warp,
+            (i - 1, j - 2): 0.75 * (gain + gains[i, j - 1]) - warp,
+            (i - 1, j): -gap,
+            (i, j - 1): -gap,
+        }
+        others = [best[cell] + extra for cell, extra in steps.items() if best.get(cell, 0) > 0]
+        best[i, j] = max(0, best.get((i - 1, j - 1), 0) + gain, *others)
+    return max(best.values())
+
+
+def span_chances(inside, starts, ends, shortest):
+    """Every way to cut the frames into signs and gaps, written out."""
+
+    def cuts(first):
+        if first == len(starts):
+            yield []
+            return
+        yield from cuts(first + 1)
+        for stop in range(first + shortest, len(starts) + 1):
+            yield from ([(first, stop), *rest] for rest in cuts(stop))
+
+    chances, total = np.zeros((len(starts), len(starts) + 1)), 0
+    for cut in cuts(0):
+        weight = np.exp(sum(starts[a] + inside[a:b].sum() + ends[b] for a, b in cut))
+        total += weight
+        for first, stop in cut:
+            chances[first, stop - first] += weight
+    return chances / total

@@ -26,6 +26,7 @@ class Site:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 site.hits[self.path] += 1
+                site.on_request(self)
                 page = site.pages.get(self.path, 404)
                 page = page(site.hits[self.path]) if callable(page) else page
                 if isinstance(page, int):
@@ -42,6 +43,14 @@ class Site:
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.handle_error = lambda *_: None  # yt-dlp hangs up once it has seen enough
+
+    def on_request(self, request):
+        """For a test to replace."""
+
+    def closed_url(self):
+        """The address of a server of ours that has gone down."""
+        with Site() as gone:
+            return gone.url("")
 
     def url(self, path):
         return f"http://127.0.0.1:{self._server.server_port}{path}"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from segment.track import Hand, Level, Span
 
+NEXT_TO = 0.2  # seconds
+
 
 @dataclass(frozen=True, order=True)
 class Place:
@@ -24,6 +26,11 @@ class Place:
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
+
+    def is_next_to(self, other: "Place") -> bool:
+        """Whether the two are next to each other in one signer's signing, in either order."""
+        gap = max(self.start, other.start) - min(self.end, other.end)
+        return gap < NEXT_TO and (self.video, self.signer) == (other.video, other.signer)
 
     @property
     def key(self) -> str:

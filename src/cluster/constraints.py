@@ -46,7 +46,7 @@ def enforce(labels: Array, known: Constraints) -> Array:
         labels[group] = free[0] if free else fresh + number
         taken.add(labels[group[0]])
     labels[known.alone] = NOISE
-    for pair in sorted(map(sorted, known.apart.tolist())):
+    for pair in sorted(map(sorted, known.apart[labels[known.apart[:, 0]] == labels[known.apart[:, 1]]].tolist())):
         loose = [segment for segment in pair if group_of[segment] == NOISE]
         if loose and labels[pair[0]] == labels[pair[1]]:
             labels[loose[-1]] = NOISE

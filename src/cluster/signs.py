@@ -48,14 +48,15 @@ def cluster_signs(
         for tried in settings
     }
     trials = sweep.assess(space, ones, results, ALONE)
-    chosen = setting or sweep.choose(trials, TOLERANCE)
+    # The paper's two methods are swept for comparison: at their best they fall well short of linkage.
+    chosen = setting or sweep.choose([trial for trial in trials if trial.setting.method == "linkage"], TOLERANCE)
     labels = enforce(attract(results[chosen], vectors, known, ATTRACTED), known)
 
     spread = _spreads(vectors, labels)
     crowding = np.where(np.isfinite(distances), 1 - distances, 0)[:, NEIGHBOURS // 2 :].sum(axis=1) / (NEIGHBOURS // 2)
     size = np.bincount(labels[labels != NOISE])
     # Tight clusters are purer, and so are those that stand apart: transitions and slack hands resemble everything.
-    purity = 0.12 * np.log(size) - sweep.cluster_means(labels, 2.5 * spread + 1.5 * crowding)
+    purity = 0.12 * np.log(size) - 0.2 * (size == 2) - sweep.cluster_means(labels, 2.5 * spread + 1.5 * crowding)
     order = np.lexsort((purity, size, sweep.cluster_variety(labels, signers), np.floor(purity / BAND)))
     return Clustering(sweep.ranked(labels, np.argsort(order)), spread, chosen, trials, (others, distances))
 

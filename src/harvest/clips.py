@@ -19,14 +19,14 @@ from harvest.progress import Reporter
 from harvest.sources import kind_of
 from harvest.video import Video, frames, probe
 from harvest.workers import Job, Workers
-from segment.normalise import RATE, Signing, normalise, to_frames, to_span
+from segment.normalise import RATE, Signing, normalise, to_frames
 from segment.track import HANDS, Array, Span, Track
 
 FOLDER = "segments"
 WIDTH, HEIGHT = 320, 240
 VIEW, ABOVE = 3.5, 1.18  # shoulder widths: across the clip, and from its top to the shoulders
 MARK = (255, 196, 0)
-PER_JOB = 24
+PER_JOB, FEW_JOBS = 8, 5
 EXAMPLE_PAD = 6
 
 
@@ -87,7 +87,7 @@ def make_clips(
         reporter.progress("Making clips", done, total)
 
     batches = ((video, _jobs(store, video, group, style)) for video, group in missing.items())
-    for video, result in workers.run(batches, on_job):
+    for video, result in workers.unless_few(total <= FEW_JOBS).run(batches, on_job):
         if isinstance(result, BaseException):
             raise HarvestError(f"the clips of video {video} could not be made: {cause(result)}")
 
@@ -148,7 +148,13 @@ def _stretches(cuts: list[Cut]) -> list[list[Cut]]:
 def _filmed(video: Video, cuts: list[Cut]) -> Iterator[tuple[Cut, list[Array]]]:
     first, stop = min(cut.first for cut in cuts), max(cut.first + len(cut.signing) for cut in cuts)
     # From a little earlier, since the frame on show at the start began before it.
-    source = frames(video, to_span(min(first, int(video.duration * RATE)) - RATE // 2, stop + RATE // 2))
+    early = 1.5 / min(video.fps, RATE)
+    spans = [
+        Span(min(cut.first / RATE, video.duration) - early, (cut.first + len(cut.signing)) / RATE + early)
+        for cut in cuts
+    ]
+    whole = Span(min(spans).start, max(span.end for span in spans))
+    source = frames(video, whole, lambda time: any(span.start <= time < span.end for span in spans))
     shown, coming = next(source, None), next(source, None)
     images: dict[Cut, list[Array]] = {cut: [] for cut in cuts}
     for number in range(first, stop):

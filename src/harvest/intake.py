@@ -199,7 +199,8 @@ class Intake:
                 video.id,
             )
             return
-        notes = [f"the same video as {video.source}"] if status == "held" and video.source != item.source else []
+        twin = videos.other_source(self._store, video.id, item.key) if status == "held" else None
+        notes = [f"the same video as {twin}"] if twin else []
         if video.signers > 1:
             followed = "each gets a track" if video.follow == "all" else f"all but the {video.follow} one are left out"
             notes.append(f"{video.signers} people sign in it; {followed}")

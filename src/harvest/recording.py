@@ -1,6 +1,6 @@
 """Videos and keypoint files alike: the jobs that turn one into its signers' tracks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,6 @@ from harvest import tracking
 from harvest.errors import HarvestError
 from harvest.keypoints.layout import sightings
 from harvest.keypoints.openpose import read_openpose
-from harvest.keypoints.pose_file import read_pose
 from harvest.progress import Reporter
 from harvest.sources import kind_of
 from harvest.video import Video, portable, probe
@@ -33,6 +32,7 @@ class Recording:
     tracker: str
     jobs: list[Job]  # each gives a list of tracks
     video: Video | None = None
+    sightings: Sequence[Track] = ()  # those of a keypoint file, which need no job
 
 
 def open_recording(path: Path, name: str, fps: float | None = None, within: Span | None = None) -> Recording:
@@ -44,8 +44,12 @@ def open_recording(path: Path, name: str, fps: float | None = None, within: Span
             partial(_track_chunk, video, chunk, tracking.VERSION) for chunk in ([within] if within else video.chunks)
         ]
         return Recording(name, video.width, video.height, video.fps, video.duration, tracking.VERSION, jobs, video)
+    from harvest.keypoints.pose_file import read_pose  # the workers do without pose-format
+
     points = (read_pose if kind == "pose" else read_openpose)(path, fps)
-    return Recording(name, points.width, points.height, points.fps, points.duration, kind, [partial(sightings, points)])
+    return Recording(
+        name, points.width, points.height, points.fps, points.duration, kind, [], sightings=sightings(points)
+    )
 
 
 def _track_chunk(video: Video, chunk: Span, version: str) -> list[Track]:
@@ -91,4 +95,4 @@ def track_recordings(
             reporter.progress(f"Tracking {recording.name}", 1, 1)
             yield key, recording, result
         else:
-            yield key, recording, find_signers([track for chunk in result for track in chunk])
+            yield key, recording, find_signers([*recording.sightings, *(track for chunk in result for track in chunk)])

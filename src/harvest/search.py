@@ -1,6 +1,8 @@
 """Where a sign occurs in the corpus."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +32,13 @@ class SignIndex:
     def of(cls, store: Store) -> "SignIndex":
         _, places, features = segments.features(store, "sign")
         return cls(places, unpack(features)[0])
+
+    @cached_property
+    def _rows(self) -> dict[Place, int]:
+        return {place: row for row, place in enumerate(self.places)}
+
+    def mean(self, places: Iterable[Place]) -> Array:
+        return np.asarray(self.vectors[[self._rows[place] for place in places]].mean(axis=0))
 
     def nearest(self, vector: Array, top: int) -> list[tuple[Place, float]]:
         likeness = self.vectors @ vector

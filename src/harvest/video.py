@@ -1,6 +1,6 @@
 """Decoding: frames by their real timestamps, upright, with square pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -167,45 +167,49 @@ def _chunks(keyframes: list[float], duration: float) -> tuple[Span, ...]:
     return tuple(Span(start, end) for start, end in pairwise([*cuts, duration]))
 
 
-def frames(video: Video, span: Span | None = None) -> Iterator[Frame]:
-    """The frames that start within `span`, with times that rise strictly."""
+def frames(video: Video, span: Span | None = None, wanted: Callable[[float], bool] = lambda _: True) -> Iterator[Frame]:
+    """The frames that start within `span`, at times that are `wanted`. Their times rise strictly."""
     start, end = (span.start - ON_THE_FRAME, span.end - ON_THE_FRAME) if span else (-ON_THE_FRAME, inf)
-    with _piece_frames(video.piece) if video.piece else _file_frames(video, start) as decoded:
-        for frame in rising(_timed(decoded, video)):
+
+    def decoded(decoder: Any, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+        for packet in packets:
+            if video.origin is not None and packet.pts is not None and packet.time_base:
+                # A frame that nobody wants need not be decoded, unless others are built on it.
+                time = float(packet.pts * packet.time_base) - video.origin
+                decoder.skip_frame = "DEFAULT" if time >= end or (time >= start and wanted(time)) else "NONREF"
+            yield from decoder.decode(packet)
+
+    with _piece_packets(video.piece) if video.piece else _packets_from(video, start) as (decoder, packets):
+        for frame in rising(_timed(decoded(decoder, packets), video)):
             if frame.time >= end:
                 break
-            if frame.time >= start:
+            if frame.time >= start and wanted(frame.time):
                 yield frame
 
 
 @contextmanager
-def _packets_from(video: Video, start: float) -> Iterator[tuple[av.VideoStream, Iterator[av.Packet]]]:
+def _packets_from(video: Video, start: float) -> Iterator[tuple[Any, Iterator[av.Packet]]]:
     """From a keyframe at or before `start`. In a file without an index a seek may land late; then go back further."""
     for lead in (0.0, 2.0, 20.0, inf):
         with open_media(video.path) as container:
             stream = picture_stream(container)
             stream.codec_context.thread_count = 1  # the cores are shared out by chunk
             if video.origin is None or not stream.time_base or start <= lead:
-                yield stream, container.demux(stream)
+                yield stream.codec_context, container.demux(stream)
                 return
             container.seek(int((video.origin + start - lead + 1.5 * ON_THE_FRAME) / stream.time_base), stream=stream)
             packets = container.demux(stream)
             key = next((packet for packet in packets if packet.is_keyframe), None)
             if key and key.pts is not None and key.pts * stream.time_base <= video.origin + start + 2 * ON_THE_FRAME:
-                yield stream, chain([key], packets)
+                yield stream.codec_context, chain([key], packets)
                 return
-
-
-@contextmanager
-def _file_frames(video: Video, start: float) -> Iterator[Iterator[av.VideoFrame]]:
-    with _packets_from(video, start) as (stream, packets):
-        yield (frame for packet in packets for frame in stream.decode(packet))
 
 
 def portable(video: Video, span: Span) -> Video:
     """The video with what `span` needs of it on board."""
-    with _packets_from(video, span.start - ON_THE_FRAME) as (stream, packets):
-        context, base = stream.codec_context, stream.time_base or Fraction(1)
+    with _packets_from(video, span.start - ON_THE_FRAME) as (context, packets):
+        first = next(packets)
+        packets, base = chain([first], packets), first.time_base or Fraction(1)
         last = inf if video.origin is None else (video.origin + span.end + 1) / base
         needed = takewhile(lambda packet: packet.size and (packet.dts is None or packet.dts <= last), packets)
         names = ("extradata", "width", "height", "pix_fmt", "color_range", "colorspace")
@@ -215,19 +219,19 @@ def portable(video: Video, span: Span) -> Video:
 
 
 @contextmanager
-def _piece_frames(piece: Piece) -> Iterator[Iterator[av.VideoFrame]]:
-    context: Any = av.CodecContext.create(piece.codec, "r")
+def _piece_packets(piece: Piece) -> Iterator[tuple[Any, Iterator[av.Packet]]]:
+    decoder = av.CodecContext.create(piece.codec, "r")
     for name, value in {**piece.settings, "thread_count": 1}.items():
-        setattr(context, name, value)
+        setattr(decoder, name, value)
 
-    def decoded() -> Iterator[av.VideoFrame]:
+    def packets() -> Iterator[av.Packet]:
         for content, pts, dts in [*piece.packets, (b"", None, None)]:
             packet = av.Packet(content or None)
             packet.pts, packet.dts, packet.time_base = pts, dts, piece.time_base
-            yield from context.decode(packet)
+            yield packet
 
     with _damage_reported():
-        yield decoded()
+        yield decoder, packets()
 
 
 def rising(decoded: Iterator[Frame]) -> Iterator[Frame]:

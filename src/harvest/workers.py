@@ -52,6 +52,7 @@ class Workers:
     def __init__(self, count: int | None = None, scheduler: str | None = None):
         self.scheduler = scheduler
         self._client: Any = None
+        self._used = False
         self.count = loky.cpu_count() if count is None else count
         self._pool: Executor | None = None
 
@@ -60,6 +61,10 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._stop()
+
+    def unless_few(self, few: bool) -> "Workers":
+        """For work that is done here sooner than a pool starts."""
+        return Workers(0) if few and not self._used else self
 
     def _start(self) -> Executor:
         if self.scheduler:
@@ -96,6 +101,7 @@ class Workers:
 
     def _submit(self, batch: _Batch[Key]) -> _Batch[Key]:
         self._pool = self._pool or self._start()
+        self._used |= bool(batch.jobs)
         batch.futures = []
         for job in batch.jobs:
             try:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from segment import hamnosys, motion
 from segment.normalise import Signing, to_span
@@ -83,4 +82,14 @@ def cut_phonemes(signing: Signing) -> list[Phoneme]:
 
 
 def _peaks(values: Array) -> list[int]:
-    return list(find_peaks(values, prominence=JITTER, wlen=51)[0].tolist())
+    """Those from which it falls by JITTER on both sides, before it rises above them."""
+    peaks, top, low, rising = [], 0, np.inf, False
+    for at, value in enumerate(series := values.tolist()):
+        if not rising:
+            low, top, rising = min(low, value), at, value >= low + JITTER
+        elif value > series[top]:
+            top = at
+        elif value <= series[top] - JITTER:
+            peaks.append(top)
+            low, rising = value, False
+    return peaks

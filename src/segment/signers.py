@@ -9,11 +9,12 @@ from segment.track import PALM, SHOULDERS, Array, Span, Track
 
 # Distances are in shoulder widths.
 SAME_PLACE = 0.8
-WAIST = 1.4  # below the shoulders
+CHEST, WAIST = 0.5, 1.4  # below the shoulders
 MOVING = 0.4  # a second
 SIGNING_SHARE = 0.2  # of their time in view: a bystander's hands move less than this
 RIVAL_SHARE = 0.25  # of the main signer's signing: a gesture or two does not make a second signer
-TOGETHER = 0.2  # seconds in one picture that prove two people
+TOGETHER = 0.25  # of their time in view: two who share the picture this long are two people
+HANDOVER = 0.3  # seconds: a person who is lost and found again at once is seen twice for this long
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +60,13 @@ class _Person:
 
     def distance(self, sighting: _Sighting) -> float:
         last = self.sightings[-1]
-        if last.span.end > sighting.span.start or not 0.7 < last.scale / sighting.scale < 1.4:
+        if last.span.end > sighting.span.start + HANDOVER or not 0.7 < last.scale / sighting.scale < 1.4:
             return np.inf
         return float(np.linalg.norm(last.necks[-1] - sighting.necks[0])) / last.scale
 
     def beside(self, other: "_Person") -> bool:
         together = sum(a.span.overlap(b.span) for a in self.sightings for b in other.sightings)
-        return together > min(TOGETHER, other.seen / 2)
+        return together > TOGETHER * min(self.seen, other.seen)
 
 
 def find_signers(sightings: list[Track]) -> list[Track]:
@@ -117,4 +118,7 @@ def chosen_signers(signers: list[Track], choice: str) -> dict[int, Track]:
 
 
 def shows_signing(track: Track) -> bool:
-    return _Sighting(track).signing > 0
+    """A hand moves, or is held above the chest: some signs move only the fingers."""
+    sighting = _Sighting(track)
+    raised = track.hands[:, :, PALM, 1].mean(axis=2) < sighting.necks[:, 1:] + CHEST * sighting.scale
+    return sighting.signing > 0 or int(raised.sum()) > 2

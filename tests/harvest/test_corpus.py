@@ -80,7 +80,7 @@ def test_rule_4_an_edited_file_is_never_overwritten(harvest, poses, tmp_path):
     eaf.write_text("hours of work")
     assert f"the new version is {eaf.stem}.new.eaf" in harvest("run", poses[1])[2]
     eaf.with_suffix(".new.eaf").write_text("more hours")
-    harvest("cluster", "--radius", 0.3)
+    harvest("cluster", "--level", "phoneme", "--radius", 0.3)
     assert (eaf.read_text(), eaf.with_suffix(".new.eaf").read_text()) == ("hours of work", "more hours")
     assert etree.parse(eaf.with_suffix(".new2.eaf")).xpath("//ALIGNABLE_ANNOTATION")
 

@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import find_peaks
 from support import as_track, rows
 
-from segment import hamnosys
+from segment import hamnosys, phonemes
 from segment.normalise import normalise
 from segment.phonemes import Phoneme, cut_phonemes, frame_codes, substitution_costs
 from segment.track import RIGHT, Span
@@ -53,9 +56,9 @@ def test_costs_are_the_papers():
 
 def test_cuts_fall_on_the_speeds_peaks_and_troughs(performance):
     x = 0.6 * np.cos(np.arange(81) * 2 * np.pi / 40)
-    phonemes = cut_phonemes(right_hand(performance, np.column_stack([x, np.zeros(81)])))
-    assert [round(phoneme.span.start * 25) for phoneme in phonemes] == list(range(0, 80, 10))
-    assert {phoneme.hand for phoneme in phonemes} == {"right"}
+    found = cut_phonemes(right_hand(performance, np.column_stack([x, np.zeros(81)])))
+    assert [round(phoneme.span.start * 25) for phoneme in found] == list(range(0, 80, 10))
+    assert {phoneme.hand for phoneme in found} == {"right"}
 
 
 def test_a_resting_hand_is_no_phoneme(performance):
@@ -66,6 +69,12 @@ def test_a_resting_hand_is_no_phoneme(performance):
 def test_no_phoneme_spans_a_gap(performance):
     track = as_track(performance)
     track.hands[40:60] = np.nan
-    phonemes = cut_phonemes(normalise(track))
-    assert phonemes
-    assert not any(phoneme.span.overlap(Span(1.6, 2.4)) for phoneme in phonemes)
+    found = cut_phonemes(normalise(track))
+    assert found
+    assert not any(phoneme.span.overlap(Span(1.6, 2.4)) for phoneme in found)
+
+
+@given(st.integers(0, 999))
+def test_peaks_agree_with_scipy(seed):
+    values = np.random.default_rng(seed).normal(0, 0.2, 60).cumsum()
+    assert phonemes._peaks(values) == find_peaks(values, prominence=phonemes.JITTER)[0].tolist()

@@ -48,3 +48,9 @@ def test_a_signer_in_two_shots_is_one_signer(performance):
     far, near = as_track(performance, 50, (100, 100)), as_track(performance, 200, (500, 200))
     [found] = find_signers([stretch(far, slice(0, 50)), stretch(near, slice(50, None))])
     np.testing.assert_array_equal(found.times, far.times)
+
+
+def test_a_signer_who_is_lost_and_found_again_loses_no_frames(performance):
+    whole = as_track(performance)
+    [found] = find_signers([stretch(whole, slice(first, first + 20)) for first in range(0, len(whole.times), 13)])
+    np.testing.assert_array_equal(found.times, whole.times)

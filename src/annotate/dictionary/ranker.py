@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from annotate.dictionary.entries import estimated_values
 from annotate.dictionary.similarity import NO_HAND, PARTS, Measure, Similarities
@@ -116,7 +115,7 @@ class KeypointRanker:
         scores = likeness
         if learned:
             inner = relu(dense(self.features(query, likeness), self._weights, "inner"))
-            similar = expit(dense(inner, self._weights, "outer")[:, 0])
+            similar = (1 + np.tanh(dense(inner, self._weights, "outer")[:, 0] / 2)) / 2
             blend = (1 - CAUTION) * similar + CAUTION * np.sqrt(chances / chances.sum())
             scores = np.where(np.isfinite(likeness), blend, -np.inf)
         return Ranking(np.argsort(-scores, kind="stable")[: np.isfinite(likeness).sum()], scores, chances, absent)

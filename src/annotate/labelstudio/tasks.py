@@ -14,6 +14,8 @@ MEMBER_KEYS = "qwerasdfzxcv"  # they mirror the grid; with many more clips, some
 SUGGESTION_KEYS = "1234567890"
 TASK_SIZE = len(MEMBER_KEYS)
 VERDICTS: dict[str, Verdict] = {"accept": "accept", "reject": "reject"}
+# Label Studio has no key that reaches a text box, so the browser's own access key reaches the line above it.
+TYPING = '<span tabindex="0" accesskey="g">Not listed? Press Alt+G and Tab, type a gloss, then Enter.</span>'
 QUESTIONS = {
     "single": "Is this one whole sign or phrase?",
     "phoneme": "Same finger direction and height? Strike out any clip that differs",
@@ -47,6 +49,7 @@ def task_data(
         "title": title,
         "question": QUESTIONS[level if len(members) > 1 else "single"],
         "offer": "Which sign is it? Leave blank if none" if suggestions else "Give it a gloss, if you can",
+        "typing": TYPING,
         "hint": hint and f"Sung with it (a hint, not a gloss): {hint}",
         "members": _choices(members, MEMBER_KEYS),
         "suggestions": _choices(suggestions, SUGGESTION_KEYS),

@@ -10,7 +10,7 @@ from annotate.lyrics.repeats import line_numbers, spelled
 from annotate.lyrics.subtitles import Line
 from segment.track import Span
 
-SHARED = 0.4  # of the shorter text's runs of three words: with this many in common, two videos are one song
+SHARED = 0.15  # of the shorter text's runs of three words: with this many in common, two videos are one song
 ALIKE = 95  # percentile of the scores of lines that are not the same
 FEWEST_UNRELATED, MOST_UNRELATED = 10, 200
 
@@ -34,7 +34,7 @@ def same_song(lyrics: Mapping[str, Sequence[Line]]) -> dict[str, str]:
         sizes[video] = len(runs)
         others, counts = np.unique([first_with[run] for run in runs if run in first_with], return_counts=True)
         best = str(others[counts.argmax()]) if len(others) else video
-        shared = len(others) and counts.max() >= max(3, SHARED * min(sizes[best], len(runs)))
+        shared = len(others) and counts.max() >= max(5, SHARED * min(sizes[best], len(runs)))
         songs[video] = songs[best] if shared else video
         first_with |= {run: video for run in runs if run not in first_with}
     return songs

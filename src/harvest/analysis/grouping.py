@@ -1,7 +1,9 @@
 """Clusters and phrases across the whole corpus."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,7 +50,14 @@ def cluster_level(
     signers, known = np.array([person[p.video, p.signer] for p in places], int), constraints(places, standing)
     if level == "phoneme":
         return phonemes.cluster_phonemes(features, signers, setting, known)
+    known = replace(known, apart=np.vstack([known.apart, _successive(places)]))
     return signs.cluster_signs(unpack(features)[0], signers, setting, known)
+
+
+def _successive(places: Sequence[Place]) -> Array:
+    """Signs in a row look alike because they share frames, or are halves of one sign. They are no recurrence."""
+    pairs = [(at, at + 1) for at, (one, other) in enumerate(pairwise(places)) if one.is_next_to(other)]
+    return np.array(pairs, dtype=int).reshape(-1, 2)
 
 
 def find_phrases(

@@ -42,6 +42,8 @@ MIGRATIONS = [
         reason TEXT NOT NULL
     );
 
+    CREATE INDEX sources_of_video ON sources (video);
+
     CREATE TABLE segments (
         video TEXT NOT NULL REFERENCES videos ON DELETE CASCADE,
         signer INTEGER NOT NULL,

@@ -119,3 +119,9 @@ def unfinished(store: Store) -> list[str]:
     """Each as it was given, or by its whole path if that is not where it is from here."""
     rows = store.db.execute("SELECT key, source FROM sources WHERE status IN ('failed', 'waiting') ORDER BY key")
     return [source if str(Path(source).absolute()) == key else key for key, source in rows]
+
+
+def other_source(store: Store, video: str, key: str) -> str | None:
+    query = "SELECT min(source) FROM sources WHERE video = ? AND key != ?"
+    source: str | None = store.db.execute(query, [video, key]).fetchone()[0]
+    return source

@@ -74,7 +74,7 @@ def add(folder: Path, path: Path, media: Path | None, language: str, workers: Wo
             shown = (form.track, form.sign.span) if form else None
             yield clip_path, [partial(rendering.render_example, clip_path, shown, store.preview(clip.id))]
 
-    for done, (clip_path, result) in enumerate(workers.run(previews()), 1):
+    for done, (clip_path, result) in enumerate(workers.unless_few(len(wanted) < 20).run(previews()), 1):
         if isinstance(result, BaseException):
             fail(clip_path, result)
         else:

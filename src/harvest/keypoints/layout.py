@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from segment.sides import assign_hands, reorder
 from segment.track import FACE_POINTS, HAND_POINTS, SHOULDERS, WRISTS, Array, Track
@@ -81,6 +80,8 @@ def _follow(keypoints: Keypoints) -> list[list[tuple[int, int]]]:
     if widths.shape[1] == 1:
         path = [(frame, 0) for frame in np.flatnonzero(widths[:, 0] > 0).tolist()]
         return [path] if path else []
+    from scipy.optimize import linear_sum_assignment  # slow to import, and every worker loads this module
+
     paths: list[list[tuple[int, int]]] = []
     recent: list[list[tuple[int, int]]] = []
     for frame, number in enumerate(keypoints.frames):

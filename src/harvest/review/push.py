@@ -99,7 +99,8 @@ class Pusher:
         status = self._view.standing.status
         if all(segment.place in status and status[segment.place].confirmed for segment in members):
             return False
-        return len(members) == 1 or (members[0].cluster is not None and len({s.cluster for s in members}) == 1)
+        # A task opens with its cluster's own members, and may end with signs that are only near it.
+        return len(members) == 1 or (members[0].cluster is not None and members[0].cluster == members[1].cluster)
 
     def _suggested(self, members: list[Segment]) -> list[tuple[Suggestion, Path | Place]]:
         view, places = self._view, [segment.place for segment in members]
@@ -149,4 +150,6 @@ def _title(members: list[Segment]) -> str:
     if len(members) == 1:
         return "A single sign"
     size = f"{counted(len(members), 'clip')} from {counted(sources, 'video')}"
+    if near := sum(segment.cluster != first.cluster for segment in members):
+        size += f", the last {near} less sure" if near > 1 else ", the last less sure"
     return f"{first.place.level.capitalize()} cluster {first.cluster} · {size}"

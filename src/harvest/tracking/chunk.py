@@ -12,10 +12,11 @@ from harvest.video import Frame, Video, frames
 from segment.track import NOSE, Array, Span, Track
 
 HIGHEST_RATE = 32  # frames a second; of faster video every second or third frame is tracked
-STEP = 0.11  # seconds, at least, between looks at the body: four frames at 30 a second, three at 25
+STEP = 0.11  # seconds, at least, between looks at the body; at twice this, look-up loses hands that it needs
 SEARCH_EVERY = 5.0  # seconds between searches for newcomers
 SEARCH_EMPTY = 1.0  # and while nobody is in view
 MOST_PEOPLE = 4
+SMALLEST = 20  # pixels between the shoulders: fingers cannot be seen on less, and it is usually no person
 SURE = 1.0  # the detector's logit; below it, a hand or a pattern is often taken for a head
 
 
@@ -46,17 +47,14 @@ def track_chunk(video: Video, chunk: Span) -> list[Track]:
 
 
 def _steps(video: Video, chunk: Span) -> Iterator[list[Frame]]:
-    shortest = (ceil(video.fps / HIGHEST_RATE) - 0.5) / video.fps
+    every = ceil(video.fps / HIGHEST_RATE)
     step: list[Frame] = []
-    taken = stepped = -inf
-    for frame in frames(video, chunk):
-        if frame.time - taken < shortest:
-            continue
-        taken = frame.time
+    stepped = -inf
+    for frame in frames(video, chunk, lambda time: round((time - chunk.start) * video.fps) % every == 0):
         step.append(frame)
-        if taken - stepped >= STEP:
+        if frame.time - stepped >= STEP:
             yield step
-            step, stepped = [], taken
+            step, stepped = [], frame.time
     if step:
         yield step
 
@@ -85,7 +83,7 @@ def _sure(frame: Frame, detection: Detection) -> bool:
 
 def _admit(person: Person, frame: Frame, present: list[Person]) -> None:
     body = person.find(frame)
-    if body and not _taken(body.points[NOSE, :2], present):
+    if body and body.scale >= SMALLEST and not _taken(body.points[NOSE, :2], present):
         present.append(person)
 
 

@@ -18,10 +18,11 @@ from segment.sides import NOBODY, assign_hands
 from segment.track import FACE_POINTS, HAND_POINTS, LEFT, NOSE, RIGHT, WRIST, WRISTS, Array, Track
 
 # Distances are in shoulder widths, averaged over a hand's points.
-STILL = 0.05  # moved less than this in two steps running: nothing happened in between
-SLOW = 0.14  # moved less than this in two frames: a straight line is as good as the network
-STRAIGHT = 0.06  # a step's middle lies this near the line between its ends: so do its quarters
+STILL = 0.04  # moved less than this in two steps running: nothing happened in between
+SLOW = 0.12  # moved less than this in two frames: a straight line is as good as the network
+STRAIGHT = 0.05  # the middle of a few frames lies this near the line between their ends: so do the rest
 JUMP = 0.25  # the neck moved this far in one step: the camera cut
+RAISED = 0.6  # a wrist less than this below the shoulders
 VISIBLE = 0.1
 BODY_HAND = {15: WRIST, 17: 17, 19: 5, 21: 2}  # left body points that the hand network places better
 
@@ -107,6 +108,8 @@ class Person:
         places = [self._networks.recrop(self._frames[index].image, guess)] if guess else []
         if before:
             places.insert(0 if places and before.region.fits(places[0]) else len(places), before.region)
+        if body and guess and index == -1 and body.points[WRISTS[side], 1] < body.neck[1] + RAISED * body.scale:
+            places += regions.along_forearm(body.points, side, body.scale)  # a raised hand is worth more tries
         return next(filter(None, (self._look(index, place) for place in places)), None)
 
     def _assign(self, moment: Moment, wrists: Array) -> None:
@@ -116,15 +119,6 @@ class Person:
 
     def _apart(self, one: Array, other: Array) -> float:
         return float(np.linalg.norm((one - other)[:, :2], axis=1).mean()) / self._scale
-
-    def _stays_still(self, first: int, side: int) -> bool:
-        start, end = self._at(first).hands[side], self._at(-1).hands[side]
-        was_still = self._was_still[side]
-        self._was_still[side] = bool(start and end and self._apart(start.points, end.points) < STILL)
-        if was_still and self._was_still[side]:
-            self._interpolate(first, -1, side)
-            return True
-        return False
 
     def _interpolate(self, first: int, last: int, side: int) -> None:
         for index in range(first + 1, last):
@@ -178,6 +172,15 @@ class Person:
                 further.remove(side)
         self._fill_hands(first, middle, further)
         self._fill_hands(middle, last, further)
+
+    def _stays_still(self, first: int, side: int) -> bool:
+        start, end = self._at(first).hands[side], self._at(-1).hands[side]
+        was_still = self._was_still[side]
+        self._was_still[side] = bool(start and end and self._apart(start.points, end.points) < STILL)
+        if was_still and self._was_still[side]:
+            self._interpolate(first, -1, side)
+            return True
+        return False
 
     def _fill_hand(self, first: int, middle: int, last: int, side: int, guess: SeenHand | None) -> bool:
         """Place one hand in the middle frame, and say whether the network was asked."""

@@ -6,7 +6,7 @@ from math import atan2, cos, hypot, pi, remainder, sin
 import cv2
 import numpy as np
 
-from segment.track import EYES, WRISTS, Array
+from segment.track import ELBOWS, EYES, WRISTS, Array
 
 HAND_BOX = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 
@@ -78,6 +78,16 @@ def near_wrist(body: Array, side: int) -> Region:
     middle = (2 * body[wrist + 4] + body[wrist + 2]) / 3
     length, angle = _upright(body[wrist], middle)
     return Region(float(middle[0]), float(middle[1]), max(5.4 * length, 1.0), angle).raised(0.2 * length)
+
+
+def along_forearm(body: Array, side: int, scale: float) -> list[Region]:
+    """Other guesses, for when the re-crop network is misled, as it is by a hand against the face."""
+    wrist, knuckles = body[WRISTS[side]], (body[WRISTS[side] + 2] + body[WRISTS[side] + 4]) / 2
+    angles = _upright(wrist, knuckles)[1], _upright(body[ELBOWS[side]], wrist)[1]
+    return [
+        Region(float(wrist[0]), float(wrist[1]), size * scale, angle).raised(0.25 * scale)
+        for size, angle in zip((0.8, 1.1), angles, strict=True)
+    ]
 
 
 def from_recrop(centre: Array, bottom: Array) -> Region:
