@@ -77,7 +77,7 @@ class Corpus:
 
     def run_demo(self, options: Options | None = None) -> list[Outcome]:
         """Draw a made-up song with its lyrics and a dictionary of its signs, and run it."""
-        from harvest.demo import write_dictionary, write_song
+        from harvest.demo import example_signs, write_song
 
         self._reporter.say("Drawing a signer who performs a made-up song")
         options, folder = options or Options(), self.folder / "demo"
@@ -85,7 +85,7 @@ class Corpus:
         if all(video.path == str(song) for video in videos.every(self._store)) and not self._store.setting(
             "dictionary"
         ):
-            self.dictionary().add(write_dictionary(folder), workers=0)
+            self.dictionary().add(example_signs(folder / "signs"), workers=0)
         return self.run(song, options)
 
     def cluster(self, level: Level = "sign", setting: Setting | None = None, *, paper: bool = False) -> None:

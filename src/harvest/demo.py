@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from annotate.tables import write_csv
 from harvest import files
 from harvest.drawing import Canvas, draw
 from harvest.encode import write_video
@@ -165,8 +166,9 @@ def write_song(folder: Path) -> Path:
     return path
 
 
-def write_dictionary(folder: Path) -> Path:
-    """Each sign by itself, as keypoints."""
-    for seed, gloss in enumerate(SIGNS, 1):
-        perform([gloss], seed).save_keypoints(folder / "signs" / f"{gloss}.pose")
-    return folder / "signs"
+def example_signs(folder: str | Path, seed: int = 1) -> Path:
+    """Write one production of each of the demo's signs as keypoints. Returns their table of `file` and `gloss`."""
+    for number, gloss in enumerate(SIGNS):
+        perform([gloss], 100 * seed + number).save_keypoints(Path(folder, f"{gloss}.pose"))
+    files.write(table := Path(folder, "signs.csv"), write_csv(["file", "gloss"], [[f"{g}.pose", g] for g in SIGNS]))
+    return table

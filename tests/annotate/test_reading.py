@@ -44,7 +44,7 @@ def test_a_bad_table_names_the_cause(tmp_path, content, cause):
 
 def test_slots_without_a_time_share_the_stretch_and_entities_stay_shut(tmp_path):
     (tmp_path / "secret").write_text("secret")
-    annotation = '<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="{0}" TIME_SLOT_REF1="{0}" TIME_SLOT_REF2="{1}"><ANNOTATION_VALUE>&e;</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>'  # noqa: E501
+    annotation = '<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="{0}" TIME_SLOT_REF1="{0}" TIME_SLOT_REF2="{1}"><ANNOTATION_VALUE>&e;</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>'
     (tmp_path / "a.eaf").write_text(
         f'<!DOCTYPE d [<!ENTITY e SYSTEM "{(tmp_path / "secret").as_uri()}">]><ANNOTATION_DOCUMENT><HEADER/><TIME_ORDER>'
         '<TIME_SLOT TIME_SLOT_ID="x" TIME_VALUE="1000"/><TIME_SLOT TIME_SLOT_ID="y"/><TIME_SLOT TIME_SLOT_ID="z" TIME_VALUE="2000"/>'

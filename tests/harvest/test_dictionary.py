@@ -6,14 +6,14 @@ import pytest
 from support import encode, pattern, pose_file, rows
 
 from harvest import Dictionary
-from harvest.demo import SIGNS, perform, write_dictionary
+from harvest.demo import SIGNS, example_signs, perform
 from harvest.dictionary import store
 
 
 @pytest.fixture(scope="module")
 def signs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dictionary")
-    Dictionary(folder / "d").add(write_dictionary(folder), workers=0)
+    Dictionary(folder / "d").add(example_signs(folder), workers=0)
     return folder / "d"
 
 

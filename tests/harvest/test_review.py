@@ -18,7 +18,7 @@ from annotate.elan.read import read_eaf
 from annotate.labelstudio.client import Studio
 from harvest import Corpus, HarvestError, Options, Setting
 from harvest.corpus import tasks
-from harvest.demo import write_dictionary
+from harvest.demo import example_signs
 
 SONG = "HEART SING RAIN BIRD " * 3
 NASTY = '=<b>&"$x'
@@ -33,7 +33,7 @@ def managed(chromium_path, tmp_path_factory, film):
     folder = tmp_path_factory.mktemp("review")
     pose_file(folder / f"{NASTY}.pose", SONG)
     corpus = Corpus(folder / "corpus")
-    corpus.dictionary().add(write_dictionary(tmp_path_factory.mktemp("signs")), workers=0)
+    corpus.dictionary().add(example_signs(tmp_path_factory.mktemp("signs")), workers=0)
     corpus.run([film, folder])
     yield corpus
     corpus.review.stop()
@@ -124,7 +124,7 @@ def test_keyboard_review_ends_in_elan(managed, browser, data):
     press(page, "y", "Alt+g", "Tab", f"type {NASTY}", "Enter")
 
     assert (managed.review.pull().answers, managed.review.pull().answers) == (3, 0)
-    wanted = {place: ("accept", suggested) for place in first} | {first[1]: ("struck out", "")}
+    wanted = dict.fromkeys(first, ("accept", suggested)) | {first[1]: ("struck out", "")}
     wanted |= dict.fromkeys(second, ("reject", "")) | dict.fromkeys(third, ("accept", NASTY))
     found = {}
     for path in managed.folder.glob("out/*.eaf"):
@@ -202,7 +202,7 @@ def test_untouched_tasks_are_refreshed_or_retired_and_rejects_do_not_return(lab,
     lab.answer(rejected, "reject")
     lab.api.post(f"/api/tasks/{drafted.id}/drafts", json={"result": lab.result("accept")})
     lab.corpus.review.pull()
-    lab.corpus.dictionary().add(write_dictionary(tmp_path), workers=0)
+    lab.corpus.dictionary().add(example_signs(tmp_path), workers=0)
     assert lab.corpus.review.push().refreshed == len(others)
     assert [len(task.data["suggestions"]) for task in lab.tasks()[:3]] == [0, 0, 10]
     struck = {member["value"] for member in rejected.data["members"]}
