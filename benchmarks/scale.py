@@ -19,13 +19,13 @@ from harvest.corpus import segments, tracks, videos
 from harvest.corpus.store import Store, now
 from segment.track import Track
 
-MINUTES, FPS, PIECE = 10, 25, 20  # pieces of 0.8 seconds, so that no phrase is repeated
+FPS, PIECE = 25, 20  # pieces of 0.8 seconds, so that no phrase is repeated
 
 
-def perturbed(real, random):
+def perturbed(real, random, minutes):
     track = real[random.integers(len(real))]
     step = random.uniform(0.8, 1.25) / FPS / np.median(np.diff(track.times))
-    firsts = random.integers(len(track.times) - 2 * PIECE * step, size=MINUTES * 60 * FPS // PIECE)
+    firsts = random.integers(len(track.times) - 2 * PIECE * step, size=minutes * 60 * FPS // PIECE)
     frames = (firsts[:, None] + step * np.arange(PIECE)).astype(int).ravel()
     hands, size = track.hands[frames], np.nanmedian(np.abs(track.body[:, 11, 0] - track.body[:, 12, 0]))
     wrists = hands[:, :, :1]
@@ -38,14 +38,14 @@ def perturbed(real, random):
     return Track(np.arange(len(frames)) / FPS, *parts)
 
 
-def build(folder, real, hours):
+def build(folder, real, hours, minutes=10):
     store, random = Store(folder, create=True), np.random.default_rng(0)
     store.tracks.mkdir()
-    for number in range(hours * 60 // MINUTES):
+    for number in range(hours * 60 // minutes):
         video = videos.HeldVideo(f"{number:08x}" * 2, f"track {number}", f"track {number}", now(), kind="pose")
-        np.savez(store.track_file(video.id), **{f"1/{k}": v for k, v in vars(perturbed(real, random)).items()})
+        np.savez(store.track_file(video.id), **{f"1/{k}": v for k, v in vars(perturbed(real, random, minutes)).items()})
         videos.save(
-            store, replace(video, width=220, height=220, fps=FPS, duration=60 * MINUTES, tracker="pose", signers=1)
+            store, replace(video, width=220, height=220, fps=FPS, duration=60 * minutes, tracker="pose", signers=1)
         )
     return store
 

@@ -21,6 +21,7 @@ SWEEP = [
 PAPER = Setting("grouping", 0.5)
 ALONE = 0.2  # the silhouette that a sign must beat to be better off in a cluster, since most signs occur once
 TOLERANCE = 0.08  # the silhouette peaks a little before the clusters are best: it likes a sign split by signer
+DRAWN = 0.2  # about what smoothing takes off a distance; a member that needed more is let go again
 ATTRACTED = 0.55  # how near a sign must be to confirmed ones to be proposed as another
 BAND = 0.1  # estimated purities this close count as equal
 
@@ -50,7 +51,10 @@ def cluster_signs(
     trials = sweep.assess(space, ones, results, ALONE)
     # The paper's two methods are swept for comparison: at their best they fall well short of linkage.
     chosen = setting or sweep.choose([trial for trial in trials if trial.setting.method == "linkage"], TOLERANCE)
-    labels = enforce(attract(results[chosen], vectors, known, ATTRACTED), known)
+    labels = results[chosen]
+    if chosen.method == "linkage":
+        labels = methods.settle(np.where(_spreads(vectors, labels) > chosen.radius + DRAWN, NOISE, labels), ones)
+    labels = enforce(attract(labels, vectors, known, ATTRACTED), known)
 
     spread = _spreads(vectors, labels)
     crowding = np.where(np.isfinite(distances), 1 - distances, 0)[:, NEIGHBOURS // 2 :].sum(axis=1) / (NEIGHBOURS // 2)

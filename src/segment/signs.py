@@ -15,6 +15,7 @@ from segment.track import HANDS, Array, Hand, Span
 
 CONTEXT = 1.5  # frames around a sign that the network also sees, since boundaries are tight
 ENOUGH = 10  # frames; a shorter sign gets more context
+LONG, PARTS = 16, [(0.15, -0.15), (0, -0.3), (0.3, 0)]  # frames; and shares cut from its start and end
 DOMINANT_BIAS = 1.5
 
 
@@ -36,7 +37,13 @@ def isolated_span(signing: Signing) -> Span | None:
 def embed_spans(signing: Signing, spans: Sequence[Span]) -> tuple[Array, Array]:
     edges = np.array([(span.start, span.end) for span in spans]).reshape(-1, 2) * RATE
     context = np.maximum(CONTEXT, (ENOUGH - np.diff(edges)) / 2)
-    return embedding.embed(signing.hands, edges + context * [-1, 1])
+    vectors, traits = embedding.embed(signing.hands, edges + context * [-1, 1])
+    # A long sign's traits are surer when its parts have a say.
+    long = np.flatnonzero(np.diff(edges) >= LONG)
+    for cut in PARTS:
+        traits[long] += embedding.embed(signing.hands, edges[long] + np.diff(edges[long]) * cut)[1]
+    traits[long] /= 1 + len(PARTS)
+    return vectors, traits
 
 
 def describe_signs(signing: Signing, spans: Sequence[Span], dominant: Hand) -> list[Sign]:
