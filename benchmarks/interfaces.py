@@ -83,9 +83,7 @@ def lookups(dictionary, clip, scratch):
     large.db.execute("COMMIT")
     lexicon, query = Dictionary(large.folder).lexicon(), Query(sign.vector, sign.traits, sign.description)
     ranking = least(lambda: lexicon.answer(query, lexicon.ranker.rank(query), None))
-    print(
-        f"ranking {len(lexicon.entries):,} entries: {ranking * 1000:.0f} ms, {ranking / tracking:.2f}x tracking the query"
-    )
+    print(f"ranking {len(lexicon.entries):,} entries: {ranking * 1000:.0f} ms, {ranking / tracking:.2f}x tracking")
     command = [*HARVEST, "serve", "--corpus", scratch / "clips", "--dictionary", large.folder, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         url = re.search(r"http://\S+", server.stderr.readline())[0]

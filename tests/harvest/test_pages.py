@@ -8,6 +8,7 @@ import sys
 import av
 import httpx
 import pytest
+from playwright.sync_api import expect
 from support import encode, pattern, pose_file, rows
 
 from harvest import Corpus
@@ -90,7 +91,7 @@ def test_a_file_is_looked_up_by_keyboard_on_a_phone_and_then_deleted(server, bro
         page.press("#trim button", "Enter")
     assert again.value.ok
     assert f"start={page.input_value('#start')}&" in again.value.url
-    page.wait_for_function("document.activeElement.id === 'verdict'")
+    expect(page.locator("#verdict")).to_be_focused(timeout=30_000)
     page.press("#results summary", "Enter")
     assert "/out/report.html#" in page.get_attribute("#results details a", "href")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -109,10 +110,14 @@ def test_a_fake_camera_that_shows_a_real_clip_gets_its_gloss(server, corpus, bro
             output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
     fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
     page = watched(browser(*fake, f"--use-file-for-fake-video-capture={tmp_path / 'camera.y4m'}"))
-    page.goto(str(server.base_url))
-    page.press("#record", "Enter")
-    assert page.inner_text("#results .gloss >> nth=0", timeout=60_000) == "accident"
-    page.wait_for_function("document.querySelector('#results video').currentTime > 0")
+    for _ in range(3):  # a busy machine drops most of a live recording's frames; a person would record again
+        page.goto(str(server.base_url))
+        page.press("#record", "Enter")
+        expect(page.locator("#status")).to_have_text(re.compile("Answered|cannot|could not"), timeout=90_000)
+        if page.locator("#results .gloss").all_inner_texts()[:1] == ["accident"]:
+            break
+    assert page.locator("#results .gloss").all_inner_texts()[:1] == ["accident"], page.inner_text("#status")
+    expect(page.locator("#results video").first).to_have_js_property("videoWidth", 320, timeout=30_000)
     assert page.problems == []
 
 

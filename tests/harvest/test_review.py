@@ -104,7 +104,15 @@ def press(page, *keys):
     page.wait_for_function(ALL_PLAY)
     title = page.inner_text(".sm-top")
     for key in keys:
-        page.keyboard.type(key[5:]) if key.startswith("type ") else page.keyboard.press(key)
+        if key == "Alt+g":  # an access key needs the character, which a keyboard sends and Playwright leaves out
+            event = {"modifiers": 1, "key": "g", "windowsVirtualKeyCode": 71, "text": "g", "unmodifiedText": "g"}
+            session = page.context.new_cdp_session(page)
+            for kind in ("keyDown", "keyUp"):
+                session.send("Input.dispatchKeyEvent", {"type": kind, **event})
+        elif key.startswith("type "):
+            page.keyboard.type(key[5:])
+        else:
+            page.keyboard.press(key)
         page.wait_for_timeout(100)
     with page.expect_response(lambda response: "/annotations" in response.url and response.request.method == "POST"):
         page.keyboard.press("Control+Enter")

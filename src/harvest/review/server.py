@@ -24,7 +24,7 @@ from harvest.progress import Reporter
 
 VERSION = "1.23.2"
 USUAL_PORT = 8080
-PATIENCE = 300  # seconds; the first start makes its database
+PATIENCE = 900  # seconds; the first start makes its database
 NOWHERE = "http://127.0.0.1:9"
 
 SETTINGS = {
@@ -103,11 +103,14 @@ class Server:
         """The server of this very folder: not one that got its number, nor that of a copy of the corpus."""
         login = self._login()
         with suppress(psutil.Error):
-            if login and login.pid and Path((process := psutil.Process(login.pid)).cwd()) == self.folder:
-                return process
+            # Its working folder moves with the corpus, but it leaves that for a moment while it starts.
+            if login and login.pid and self.folder in (_data_folder(p := psutil.Process(login.pid)), Path(p.cwd())):
+                return p
         return None
 
     def running(self) -> Login | None:
+        if (process := self._process()) and _data_folder(process) != self.folder:  # the corpus was moved under it
+            self.stop()
         return self._login() if self._process() else None
 
     def start(self, reporter: Reporter, port: int | None = None) -> Login:
@@ -116,9 +119,13 @@ class Server:
             login = self.running() or self._launch(reporter, port)
             deadline = time.monotonic() + PATIENCE
             while self._process() and time.monotonic() < deadline:
-                with suppress(httpx.TransportError):
-                    if httpx.get(f"{login.url}/health", trust_env=False).is_success:
-                        return login
+                # If another program takes the port while it starts, it moves to the next, and does not tell us.
+                with suppress(httpx.TransportError, psutil.Error):
+                    for listening in psutil.Process(login.pid).net_connections():
+                        if listening.status == psutil.CONN_LISTEN:
+                            moved = replace(login, port=listening.laddr.port)
+                            if httpx.get(f"{moved.url}/health", trust_env=False).is_success:
+                                return login if moved == login else self._save(moved)
                 time.sleep(0.25)
         self.stop()
         raise HarvestError(f"Label Studio did not start; see {self.folder / 'server.log'}")
@@ -175,8 +182,11 @@ class Server:
         return True
 
 
+def _data_folder(process: psutil.Process) -> Path:
+    return Path(process.environ().get("LABEL_STUDIO_BASE_DATA_DIR", ""))
+
+
 def _free_port(wanted: int) -> int:
-    """Label Studio would move to the next port by itself, and not tell us."""
     with socket.socket() as probe:
         if os.name == "posix":
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
