@@ -1,6 +1,8 @@
 """What each interface costs beside tracking, as ratios from one run.
 
-uv run benchmarks/interfaces.py DICTIONARY VIDEO...     the videos are looped to 400 seconds of 360p
+uv run benchmarks/interfaces.py DICTIONARY CORPUS VIDEO...
+
+The videos are looped to 400 seconds of 360p. The one-hour track is made from the corpus's, as in scale.py.
 """
 
 import argparse
@@ -19,12 +21,11 @@ import httpx
 import numpy as np
 from common import HARVEST, looped, timed
 from playwright.sync_api import sync_playwright
-from scale import build, measured
+from scale import build, measured, tracks_of
 
 from annotate.dictionary.ranker import Query
 from harvest import Corpus, Dictionary, Reporter
 from harvest.analysis.update import analyse
-from harvest.corpus import tracks
 from harvest.dictionary.store import DictionaryStore
 from harvest.encode import write_video
 from harvest.forms import form_in, open_clip
@@ -41,9 +42,11 @@ def least(call, times=5):
 def inputs(videos, work):
     whole = looped(videos, work / "whole.mp4", CLIPS * SECONDS - 1 / FPS, (640, 360))
     if not (work / "clips").exists():
-        pictures = (frame.image.copy() for frame in frames(probe(whole)))
+        pictures = (frame.image for frame in frames(probe(whole)))
         for number in range(CLIPS):
-            write_video(work / "clips" / f"{number}.mp4", islice(pictures, SECONDS * FPS), FPS)
+            # Shifted, since clips from a loop would be recognised as copies, and not tracked.
+            shifted = (np.roll(one, (number // 20, number % 20), (0, 1)) for one in islice(pictures, SECONDS * FPS))
+            write_video(work / "clips" / f"{number}.mp4", shifted, FPS)
     return whole, sorted((work / "clips").iterdir())
 
 
@@ -52,16 +55,17 @@ class Clock(Reporter):
         self.tracked = time.perf_counter()
 
 
-def runs(whole, clips, scratch):
+def runs(whole, clips, real, scratch):
     corpus, start = Corpus(scratch / "whole", reporter=(clock := Clock())), time.perf_counter()
     corpus.run(whole)
     one, tracking = time.perf_counter() - start, clock.tracked - start
     many = least(lambda: Corpus(scratch / "clips").run(clips), 1)
-    print(f"{CLIPS} clips of {SECONDS} s: {many:.1f} s, {many / one:.2f}x one video of their length")
+    held = len(list((scratch / "clips/tracks").iterdir()))
+    print(f"{held} clips of {SECONDS} s: {many:.1f} s, {many / one:.2f}x one video of their length")
     corpus._store.db.execute("UPDATE videos SET segmented = ''")
     analysis = least(lambda: analyse(corpus._store, Workers(0), Reporter()), 1)
     print(f"track to clusters: {analysis:.1f} s, {analysis / tracking:.2f}x the tracking")
-    build(scratch / "hour", tracks.load(next(corpus._store.tracks.iterdir())), 1, minutes=60)
+    build(scratch / "hour", real, 1, minutes=60)
     seconds, memory = measured(scratch / "hour")
     hour = tracking * 3600 / (CLIPS * SECONDS)
     print(f"a one-hour track to out/: {seconds:.0f} s, {seconds / hour:.2f}x its tracking; {memory:.2f} GiB")
@@ -83,7 +87,7 @@ def lookups(dictionary, clip, scratch):
     large.db.execute("COMMIT")
     lexicon, query = Dictionary(large.folder).lexicon(), Query(sign.vector, sign.traits, sign.description)
     ranking = least(lambda: lexicon.answer(query, lexicon.ranker.rank(query), None))
-    print(f"ranking {len(lexicon.entries):,} entries: {ranking * 1000:.0f} ms, {ranking / tracking:.2f}x tracking")
+    print(f"ranking {len(lexicon.entries):,} entries: {ranking * 1000:.0f} ms, {ranking / tracking:.3f}x tracking")
     command = [*HARVEST, "serve", "--corpus", scratch / "clips", "--dictionary", large.folder, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         url = re.search(r"http://\S+", server.stderr.readline())[0]
@@ -113,6 +117,7 @@ def starts(scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dictionary")
+    parser.add_argument("corpus")
     parser.add_argument("videos", nargs="+")
     parser.add_argument("--work", type=Path, help="a folder in which to keep the inputs for another run")
     options = parser.parse_args()
@@ -120,7 +125,7 @@ def main():
         scratch = Path(folder)
         whole, clips = inputs(options.videos, options.work or scratch)
         Corpus(scratch / "warm").run(clips[:8])
-        runs(whole, clips, scratch)
+        runs(whole, clips, tracks_of([options.corpus]), scratch)
         lookups(options.dictionary, clips[2], scratch)
         pages(clips, scratch)
         starts(scratch)

@@ -74,10 +74,14 @@ def recall(store):
     return space.size, np.mean(found)
 
 
-def main():
-    real = [
-        track for folder in sys.argv[1:] for path in Path(folder).glob("tracks/*.npz") for track in tracks.load(path)
+def tracks_of(corpora):
+    return [
+        one for folder in corpora for path in sorted(Path(folder).glob("tracks/*.npz")) for one in tracks.load(path)
     ]
+
+
+def main():
+    real = tracks_of(sys.argv[1:])
     times = []
     for hours in (2, 20):
         with tempfile.TemporaryDirectory() as scratch:

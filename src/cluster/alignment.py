@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from cluster.timeline import Timeline
 from segment.track import Array, Span
 from segment.windows import STEP, Windows
 
@@ -50,10 +51,11 @@ def align(one: Windows, other: Windows, least: float, *, least_lag: int | None =
     found = [
         Alignment(_span(start[0], row), _span(start[1], column), score) for start, (score, row, column) in best.items()
     ]
-    kept: list[Alignment] = []
+    kept, timeline = [], Timeline[Alignment]()
     for candidate in sorted(found, key=lambda alignment: -alignment.score):
-        if not any(_same(candidate, better) for better in kept):
+        if not any(_same(candidate, better) for better in timeline.near(candidate.one)):
             kept.append(candidate)
+            timeline.add(candidate, candidate.one)
     return kept
 
 

@@ -1,9 +1,11 @@
 """From pairs of like stretches to phrases, each with all its occurrences."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cluster.repeats import Match, Stretch
+from cluster.timeline import Timeline
 from segment.track import Span
 
 SAME = 0.5  # IoU at which two stretches are one occurrence
@@ -36,21 +38,25 @@ def group_phrases(matches: Iterable[Match]) -> list[Phrase]:
     grouping = _Grouping()
     for match in sorted(matches, key=lambda match: (-match.score, match.one, match.other)):
         grouping.add(match)
-    phrases = {occurrence.phrase: None for found in grouping.tracks.values() for occurrence in found}
+    phrases = {occurrence.phrase: None for occurrence in grouping.occurrences}
     whole = [p for p in phrases if len(p.occurrences) > 1 and not all(map(grouping.is_part, p.occurrences))]
     return sorted(whole, key=lambda phrase: (-phrase.score, phrase.stretches))
 
 
 class _Grouping:
     def __init__(self) -> None:
-        self.tracks: dict[int, list[_Occurrence]] = {}
+        self.occurrences: dict[_Occurrence, None] = {}
+        self._tracks: defaultdict[int, Timeline[_Occurrence]] = defaultdict(Timeline)
+
+    def _near(self, track: int, span: Span) -> list[_Occurrence]:
+        return [known for known in self._tracks[track].near(span) if known in self.occurrences]
 
     def _same(self, stretch: Stretch) -> _Occurrence | None:
-        best = max(self.tracks.get(stretch.track, []), key=lambda o: iou(o.span, stretch.span), default=None)
+        best = max(self._near(stretch.track, stretch.span), key=lambda o: iou(o.span, stretch.span), default=None)
         return best if best and iou(best.span, stretch.span) >= SAME else None
 
     def _around(self, track: int, span: Span) -> list[_Occurrence]:
-        known = self.tracks.get(track, [])
+        known = self._near(track, span)
         return [o for o in known if o.span.duration > span.duration and o.span.overlap(span) >= INSIDE * span.duration]
 
     def is_part(self, occurrence: _Occurrence) -> bool:
@@ -80,27 +86,30 @@ class _Grouping:
     def _new(self, stretch: Stretch) -> _Occurrence:
         occurrence = _Occurrence(stretch.track, stretch.span, Phrase())
         occurrence.phrase.occurrences.append(occurrence)
-        self.tracks.setdefault(stretch.track, []).append(occurrence)
+        self.occurrences[occurrence] = None
+        self._tracks[stretch.track].add(occurrence, stretch.span)
         return occurrence
 
-    @staticmethod
-    def _widen(occurrence: _Occurrence, span: Span) -> None:
+    def _widen(self, occurrence: _Occurrence, span: Span) -> None:
         """Each match misses the ends that its two productions sign differently."""
         wider = Span(min(occurrence.span.start, span.start), max(occurrence.span.end, span.end))
-        siblings = (o for o in occurrence.phrase.occurrences if o is not occurrence and o.track == occurrence.track)
-        if not any(sibling.span.overlap(wider) for sibling in siblings):
+        siblings = (o for o in self._near(occurrence.track, wider) if o.phrase is occurrence.phrase)
+        if not any(sibling.span.overlap(wider) for sibling in siblings if sibling is not occurrence):
             occurrence.span = wider
+            self._tracks[occurrence.track].add(occurrence, wider)
 
     def _join(self, one: Phrase, other: Phrase, score: float) -> None:
         one.score += score
         if one is other:
             return
+        if len(other.occurrences) > len(one.occurrences):  # moving the few keeps a much repeated phrase cheap
+            one, other = other, one
         one.score += other.score
         for occurrence in other.occurrences:
-            siblings = (o for o in one.occurrences if o.track == occurrence.track)
+            siblings = (o for o in self._near(occurrence.track, occurrence.span) if o.phrase is one)
             # The same stretch at a shifted phase is no further occurrence.
             if any(sibling.span.overlap(occurrence.span) > 0.25 * occurrence.span.duration for sibling in siblings):
-                self.tracks[occurrence.track].remove(occurrence)
+                del self.occurrences[occurrence]
             else:
                 occurrence.phrase = one
                 one.occurrences.append(occurrence)
