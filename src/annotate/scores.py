@@ -1,6 +1,7 @@
 """How well predictions agree with people's labels."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -90,6 +91,14 @@ def adjusted_rand(found: Sequence[Hashable | None], true: Sequence[Hashable]) ->
     chance = ours * theirs / pairs(np.array([len(true)]))
     most = (ours + theirs) / 2
     return (pairs(table.data) - chance) / (most - chance) if most != chance else 1.0
+
+
+@dataclass(frozen=True)
+class Figure:
+    measure: str
+    value: float
+    low: float | None = None  # a 95% bootstrap interval over glosses
+    high: float | None = None
 
 
 def interval(

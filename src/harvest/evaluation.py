@@ -6,13 +6,13 @@ never scored against themselves.
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from annotate import scores
 from annotate.decisions import Standing
+from annotate.scores import Figure
 from annotate.segments import Place
 from annotate.text import plain
 from harvest.analysis import grouping
@@ -28,14 +28,6 @@ FIRST_CLUSTERS, AT_LEAST = 20, 3
 UNLABELLED = ("", "nnn")
 
 Track = tuple[str, int]
-
-
-@dataclass(frozen=True)
-class Figure:
-    measure: str
-    value: float
-    low: float | None = None  # a 95% bootstrap interval over glosses
-    high: float | None = None
 
 
 def _by_track(labels: Sequence[Placed]) -> dict[Track, list[Placed]]:

@@ -16,11 +16,7 @@ from segment.track import Array
 
 
 @dataclass(frozen=True)
-class LookupFigure:
-    measure: str
-    value: float
-    low: float | None = None  # a 95% bootstrap interval over glosses
-    high: float | None = None
+class LookupFigure(scores.Figure):
     random: float | None = None  # the mean of 1,000 random rankings
 
 
