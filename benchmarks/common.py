@@ -3,13 +3,17 @@
 import subprocess
 import sys
 import time
+from functools import cache
 from itertools import chain, cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 
 from harvest.encode import write_video
+from harvest.tracking import chunk, person
+from harvest.tracking.networks import Networks
 from harvest.video import frames, probe
 
 HARVEST = [sys.executable, "-m", "harvest"]
@@ -43,3 +47,14 @@ def looped(sources, target: Path, seconds, size=(1280, 720), fps=30):
     if not target.exists():
         write_video(target, islice(chain.from_iterable(map(fitted, cycle(sources))), round(seconds * fps)), fps)
     return target
+
+
+@cache
+def full_networks():
+    return Networks(int8=False)
+
+
+def thoroughly(video, span):
+    """The tracker without its short cuts: every network, in floats, on every frame."""
+    with patch.object(chunk, "STEP", 0), patch.object(person, "NEAR", 0):
+        return chunk.track_chunk(video, span, full_networks())

@@ -22,7 +22,7 @@ def ours(codes):
     return CodeSpace(codes, substitution_costs()).distances(np.arange(len(codes)))
 
 
-_, _, every = segments.features(Store(Path(sys.argv[1]), create=False), "phoneme")
+_, _, every = segments.features(Store(Path(sys.argv[1]), create=False), "phoneme", list)
 for codes in (every[:1500], every[:8000]):
     calls = partial(ours, codes), partial(cdist, codes, codes, scorer=Levenshtein.distance)
     weighted, unit = (min(repeat(call, number=1, repeat=5)) for call in calls)

@@ -14,8 +14,8 @@ import numpy as np
 import psutil
 
 from cluster.neighbours import VectorSpace, blocks, nearest
-from harvest.analysis.cutting import unpack
 from harvest.corpus import segments, tracks, videos
+from harvest.corpus.features import vectors_of
 from harvest.corpus.store import Store, now
 from segment.track import Track
 
@@ -64,7 +64,7 @@ def measured(folder):
 
 
 def recall(store):
-    space = VectorSpace(unpack(segments.features(store, "sign")[2])[0])
+    space = VectorSpace(segments.features(store, "sign", vectors_of)[2])
     others, _ = nearest(space, 10)
     found = [
         len(set(np.argpartition(distances, 11)[:11]) & set(others[row])) / 10

@@ -80,6 +80,7 @@ def encode(
     mirror=False,
     aspect=None,
     gop=250,
+    pixels="yuv420p",
     **container,
 ):
     """A video whose frames have exactly these times, in seconds."""
@@ -88,12 +89,13 @@ def encode(
     quick = {
         "libx264": {"preset": "ultrafast", "bf": "2"},
         "libsvtav1": {"preset": "12"},
+        "mjpeg": {},
         "libvpx": {"cpu-used": "8"},
     }
     with av.open(str(path), "w", **container) as output:
         stream = output.add_stream(codec, rate=RATE, options=quick[codec] | {"g": str(gop)})
         stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, 1000)
+        stream.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
         if codec == "libvpx":
             stream.bit_rate = 2_000_000
         if aspect:

@@ -36,9 +36,7 @@ def paired(candidates: list[tuple[float, int, int]]) -> list[tuple[float, int, i
 
 
 def paired_by_iou(found: Sequence[Span], true: Sequence[Span]) -> list[tuple[float, int, int]]:
-    return paired(
-        [(shared / (found[f].duration + true[t].duration - shared), f, t) for f, t, shared in overlaps(found, true)]
-    )
+    return paired([(found[f].iou(true[t]), f, t) for f, t, _ in overlaps(found, true)])
 
 
 def mf1s(recordings: Sequence[tuple[Sequence[Span], Sequence[Span]]]) -> float:
@@ -61,7 +59,6 @@ def mf1b(recordings: Sequence[tuple[Sequence[Span], Sequence[Span]]]) -> float:
 
 
 def _boundaries(spans: Sequence[Span]) -> list[float]:
-
     return [(before.end + after.start) / 2 for before, after in pairwise(sorted(spans))]
 
 

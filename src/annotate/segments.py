@@ -8,7 +8,7 @@ from segment.track import Hand, Level, Span
 NEXT_TO = 0.2  # seconds
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Place:
     """What a segment is known by. It outlives any clustering, so tasks and decisions refer to it."""
 

@@ -13,26 +13,35 @@ BLOCK = 20_000
 NO_PAIRS = np.empty((0, 2), dtype=int)
 
 
-def pair_similarities(vectors: Array, pairs: Array) -> Array:
-    parts = np.split(pairs, range(BLOCK, len(pairs), BLOCK))
-    return np.concatenate([np.einsum("ij,ij->i", vectors[part[:, 0]], vectors[part[:, 1]]) for part in parts])
+def in_blocks(count: int) -> list[slice]:
+    """For work on vectors, of which a second copy of all would not fit in memory."""
+    return [slice(first, first + BLOCK) for first in range(0, max(count, 1), BLOCK)]
 
 
-def merges(vectors: Array, pairs: Array, widest: float, apart: Array = NO_PAIRS) -> tuple[Array, Array]:
+def pair_similarities(vectors: Array, pairs: Array, others: Array | None = None) -> Array:
+    """Of each pair's first in `vectors` and its second in `others`, which by default are the same."""
+    others, parts = vectors if others is None else others, (pairs[block] for block in in_blocks(len(pairs)))
+    return np.concatenate([np.einsum("ij,ij->i", vectors[part[:, 0]], others[part[:, 1]]) for part in parts])
+
+
+def merges(
+    vectors: Array, pairs: Array, widest: float, apart: Array = NO_PAIRS, *, copy: bool = True
+) -> tuple[Array, Array]:
     """Every merge up to the distance `widest`: an item of each side, and the distance.
 
     Only clusters that one of `pairs` joins are merged, and none that one of `apart` joins. In each round all
     clusters that are each other's nearest merge at once, which gives the same result as one at a time.
+    Without `copy`, the vectors are overwritten.
     """
     size = len(vectors)
-    means, counts = vectors.copy(), np.ones(size, dtype=np.float32)
+    means, counts = vectors.copy() if copy else vectors, np.ones(size, dtype=np.float32)
     found, heights = [NO_PAIRS], [np.empty(0, dtype=np.float32)]
     keys = np.unique(_keys(pairs, size))
     lengths = np.full(len(keys), np.nan, dtype=np.float32)
     while True:
         allowed = ~np.isin(keys, _keys(apart, size))
         keys, lengths = keys[allowed], lengths[allowed]
-        edges, stale = np.column_stack(np.divmod(keys, size)), np.isnan(lengths)
+        edges, stale = np.column_stack(np.divmod(keys, size)).astype(np.int32), np.isnan(lengths)
         lengths[stale] = 1 - pair_similarities(means, edges[stale])
         near = np.flatnonzero(lengths <= widest)
         if not len(near):
@@ -46,9 +55,10 @@ def merges(vectors: Array, pairs: Array, widest: float, apart: Array = NO_PAIRS)
 
         kept, gone = edges[mutual].T
         share = (counts[gone] / (counts[kept] + counts[gone]))[:, None]
-        means[kept] += share * (means[gone] - means[kept])
+        for block in in_blocks(len(kept)):
+            means[kept[block]] += share[block] * (means[gone[block]] - means[kept[block]])
         counts[kept] += counts[gone]
-        renamed, changed = np.arange(size), np.zeros(size, dtype=bool)
+        renamed, changed = np.arange(size, dtype=np.int32), np.zeros(size, dtype=bool)
         renamed[gone], changed[edges[mutual]] = kept, True
         lengths[changed[edges].any(axis=1)] = np.nan
         edges, apart = renamed[edges], renamed[apart]

@@ -3,7 +3,6 @@
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from cluster.neighbours import Space
 from segment.track import Array
@@ -30,17 +29,10 @@ def grouping_by_rows(space: Space, weights: Array, radius: float) -> Array:
 
 def dbscan(graph: csr_array, weights: Array, radius: float, min_samples: int) -> Array:
     """DBSCAN, in which a border item joins its nearest core, so that the items' order does not matter."""
-    edges = graph.tocoo()
-    near = edges.data <= radius + SLACK
-    source, target, length = edges.row[near], edges.col[near], edges.data[near]
-    core = weights + np.bincount(source, weights[target], len(weights)) >= min_samples
-    inner = core[source] & core[target]
-    links = csr_array((np.ones(inner.sum(), dtype=bool), (source[inner], target[inner])), shape=graph.shape)
-    labels = np.where(core, connected_components(links, directed=False)[1], NOISE)
-    reaching = np.flatnonzero(~core[source] & core[target])
-    reaching = reaching[np.argsort(length[reaching], kind="stable")]
-    border, nearest = np.unique(source[reaching], return_index=True)
-    labels[border] = labels[target[reaching[nearest]]]
+    near = graph.data <= radius + SLACK
+    core = weights + csr_array((near, graph.indices, graph.indptr), graph.shape) @ weights >= min_samples
+    labels = np.full(len(weights), NOISE)
+    _spread(graph.indptr, graph.indices, np.where(near, graph.data, np.inf), core, labels)
     return settle(labels, weights)
 
 
@@ -63,3 +55,23 @@ def _group(starts: Array, others: Array, distances: Array, order: Array, radius:
             for edge in range(starts[leader], starts[leader + 1]):
                 if distances[edge] <= radius and labels[others[edge]] == NOISE:
                     labels[others[edge]] = leader
+
+
+@njit(cache=True)
+def _spread(starts: Array, others: Array, distances: Array, core: Array, labels: Array) -> None:
+    """Along finite edges: from core to core, and then one step to the border."""
+    for seed in np.flatnonzero(core):
+        if labels[seed] != NOISE:
+            continue
+        labels[seed], waiting = seed, [seed]
+        while waiting:
+            item = waiting.pop()
+            for edge in range(starts[item], starts[item + 1]):
+                if distances[edge] < np.inf and core[others[edge]] and labels[others[edge]] == NOISE:
+                    labels[others[edge]] = seed
+                    waiting.append(others[edge])
+    for item in np.flatnonzero(~core):
+        nearest = np.inf
+        for edge in range(starts[item], starts[item + 1]):
+            if core[others[edge]] and distances[edge] < nearest:
+                nearest, labels[item] = distances[edge], labels[others[edge]]

@@ -29,10 +29,6 @@ class _Occurrence:
     phrase: Phrase
 
 
-def iou(one: Span, other: Span) -> float:
-    return one.overlap(other) / (one.duration + other.duration - one.overlap(other))
-
-
 def group_phrases(matches: Iterable[Match]) -> list[Phrase]:
     """Best first. A phrase is given in its longest form: a part counts only where it also occurs by itself."""
     grouping = _Grouping()
@@ -52,8 +48,8 @@ class _Grouping:
         return [known for known in self._tracks[track].near(span) if known in self.occurrences]
 
     def _same(self, stretch: Stretch) -> _Occurrence | None:
-        best = max(self._near(stretch.track, stretch.span), key=lambda o: iou(o.span, stretch.span), default=None)
-        return best if best and iou(best.span, stretch.span) >= SAME else None
+        best = max(self._near(stretch.track, stretch.span), key=lambda o: o.span.iou(stretch.span), default=None)
+        return best if best and best.span.iou(stretch.span) >= SAME else None
 
     def _around(self, track: int, span: Span) -> list[_Occurrence]:
         known = self._near(track, span)

@@ -12,7 +12,6 @@ from segment.layers import unit
 from segment.track import Array
 
 NEIGHBOURS, LINKED, SMOOTHED = 32, 12, 3  # how many each sign has, is linked to, and is drawn towards
-WIDEST = 0.6
 SWEEP = [
     *(Setting("linkage", radius) for radius in (0.1, 0.15, 0.2, 0.25, 0.3, 0.35)),
     *(Setting("grouping", radius) for radius in (0.2, 0.3, 0.4, 0.5)),
@@ -35,19 +34,9 @@ def cluster_signs(
     """
     space, ones, known = VectorSpace(vectors), np.ones(len(vectors), dtype=int), known or Constraints()
     others, distances = neighbours.nearest(space, NEIGHBOURS)
-    graph = neighbours.graph(others, distances, max(WIDEST, setting.radius if setting else 0))
     settings = list(dict.fromkeys([*SWEEP, setting or PAPER]))
-    links = np.column_stack([np.arange(len(others)).repeat(others[:, :LINKED].shape[1]), others[:, :LINKED].ravel()])
-    widest = max(tried.radius for tried in settings if tried.method == "linkage")
-    merged, heights = linkage.merges(
-        _smoothed(vectors, others, distances), links[links[:, 1] >= 0], widest, known.apart
-    )
-    results = {
-        tried: methods.settle(linkage.components(len(vectors), merged[heights <= tried.radius]), ones)
-        if tried.method == "linkage"
-        else tried.apply(graph, ones)
-        for tried in settings
-    }
+    found = _by_linkage(vectors, others, distances, settings, known) | _on_graph(others, distances, settings)
+    results = {tried: found[tried] for tried in settings}
     trials = sweep.assess(space, ones, results, ALONE)
     # The paper's two methods are swept for comparison: at their best they fall well short of linkage.
     chosen = setting or sweep.choose([trial for trial in trials if trial.setting.method == "linkage"], TOLERANCE)
@@ -65,12 +54,31 @@ def cluster_signs(
     return Clustering(sweep.ranked(labels, np.argsort(order)), spread, chosen, trials, (others, distances))
 
 
+def _by_linkage(
+    vectors: Array, others: Array, distances: Array, settings: list[Setting], known: Constraints
+) -> dict[Setting, Array]:
+    own = [tried for tried in settings if tried.method == "linkage"]
+    links = np.argwhere(others[:, :LINKED] >= 0).astype(np.int32)
+    links[:, 1], ones = others[links[:, 0], links[:, 1]], np.ones(len(vectors), dtype=int)
+    smoothed = _smoothed(vectors, others, distances)
+    merged, heights = linkage.merges(smoothed, links, max(tried.radius for tried in own), known.apart, copy=False)
+    return {t: methods.settle(linkage.components(len(vectors), merged[heights <= t.radius]), ones) for t in own}
+
+
+def _on_graph(others: Array, distances: Array, settings: list[Setting]) -> dict[Setting, Array]:
+    own = [tried for tried in settings if tried.method != "linkage"]
+    graph = neighbours.graph(others, distances, max(tried.radius for tried in own) + methods.SLACK)
+    return {tried: tried.apply(graph, np.ones(len(others), dtype=int)) for tried in own}
+
+
 def _smoothed(vectors: Array, others: Array, distances: Array) -> Array:
     """Each sign moves towards its close neighbours, which evens out what is peculiar to one production."""
     drawn = vectors.copy()
-    for rank in range(min(SMOOTHED, others.shape[1])):
-        drawn += (1 - distances[:, [rank]]).clip(0) ** 3 * vectors[others[:, rank]]
-    return unit(drawn)
+    for block in linkage.in_blocks(len(vectors)):
+        for rank in range(min(SMOOTHED, others.shape[1])):
+            drawn[block] += (1 - distances[block, rank, None]).clip(0) ** 3 * vectors[others[block, rank]]
+        drawn[block] = unit(drawn[block])
+    return drawn
 
 
 def _spreads(vectors: Array, labels: Array) -> Array:
@@ -78,6 +86,7 @@ def _spreads(vectors: Array, labels: Array) -> Array:
         (np.ones(len(labels), np.float32), (labels + 1, np.arange(len(labels)))),
         (labels.max(initial=0) + 2, len(labels)),
     )
-    together = np.einsum("ij,ij->i", vectors, (membership @ vectors)[labels + 1]) - 1
+    with_own = np.column_stack([np.arange(len(labels)), labels + 1])
+    together = linkage.pair_similarities(vectors, with_own, membership @ vectors) - 1
     size = np.bincount(labels + 1)[labels + 1]
     return np.where(labels == NOISE, np.nan, 1 - together / np.maximum(size - 1, 1))

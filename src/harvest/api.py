@@ -5,7 +5,6 @@ Heavy libraries are imported by the methods that need them, so that `harvest sta
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +14,7 @@ from harvest.corpus import videos
 from harvest.corpus.store import Store
 from harvest.corpus.summary import Summary, summarise
 from harvest.errors import Busy, HarvestError
+from harvest.files import relative, remove_drafts
 from harvest.options import Options
 from harvest.progress import Outcome, Reporter
 
@@ -37,6 +37,12 @@ def _each(given: Paths) -> list[str]:
     return [str(one) for one in ([given] if isinstance(given, str | Path) else given)]
 
 
+def _load_analysis() -> None:
+    from harvest.exports.update import warm_up
+
+    warm_up()
+
+
 class Corpus:
     """A folder of videos, tracks, segments and decisions. It is made if `create` is true and it is not there."""
 
@@ -57,7 +63,6 @@ class Corpus:
 
         `listing` is a file that lists more of them. `retry` adds those that failed or were stopped before.
         """
-        from harvest.files import remove_drafts
         from harvest.intake import Intake
         from harvest.listing import Source, read_list
         from harvest.workers import Workers
@@ -69,7 +74,7 @@ class Corpus:
             remove_drafts(self._store.tracks, self._store.out, self._store.videos)
             with Workers(scheduler=options.scheduler) as remote:
                 outcomes = Intake(self._store, options, self._reporter).run(
-                    given, remote if options.scheduler else workers
+                    given, remote if options.scheduler else workers, _load_analysis
                 )
             self._store.set("paper", options.paper)
             self._update(workers)
@@ -228,8 +233,7 @@ class Corpus:
         from harvest.dictionary.store import DictionaryStore
 
         path = DictionaryStore(Path(folder), create=False).folder
-        relative = os.path.relpath(path, self.folder) if path.anchor == self.folder.anchor else path
-        self._store.set("dictionary", [str(relative), str(path)])
+        self._store.set("dictionary", [str(relative(path, self.folder)), str(path)])
 
     def dictionary(self) -> Dictionary:
         """Its dictionary, with the signs that people have glossed here as further examples."""

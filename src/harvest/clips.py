@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import cv2
@@ -57,6 +57,12 @@ class Cut:
     speed: Fraction = Fraction(1)
     ringed: int | None = None  # the hand that a phoneme is about
     style: Style = REVIEW
+
+    @cached_property
+    def view(self) -> tuple[float, float, float]:
+        """One framing for the whole clip: the neck in the picture, and the clip's pixels for each of the picture's."""
+        x, y, width = np.median(self.signing.camera[self.core or slice(None)], axis=0).tolist()
+        return x, y, self.style.canvas.scale / width
 
 
 def clip_file(store: Store, place: Place) -> Path:
@@ -166,14 +172,8 @@ def _filmed(video: Video, cuts: list[Cut]) -> Iterator[tuple[Cut, list[Array]]]:
                 yield cut, images.pop(cut)
 
 
-def _view(cut: Cut) -> tuple[float, float, float]:
-    """One framing for the whole clip: the neck in the picture, and the clip's pixels for each of the picture's."""
-    x, y, width = np.median(cut.signing.camera[cut.core or slice(None)], axis=0).tolist()
-    return x, y, cut.style.canvas.scale / width
-
-
 def _crop(image: Array, cut: Cut) -> Array:
-    (x, y, zoom), canvas = _view(cut), cut.style.canvas
+    (x, y, zoom), canvas = cut.view, cut.style.canvas
     while zoom < 0.5:  # halving first, since a warp alone would alias
         image, x, y, zoom = cv2.resize(image, None, fx=0.5, fy=0.5), x / 2, y / 2, zoom * 2
     matrix = np.array([[zoom, 0, canvas.width / 2 - zoom * x], [0, zoom, ABOVE * canvas.scale - zoom * y]])

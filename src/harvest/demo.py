@@ -88,7 +88,7 @@ class Performance:
 
     def save_keypoints(self, path: Path) -> None:
         track = self.track()
-        files.write(path, pose_bytes([track], track.times, RATE, CANVAS.width, CANVAS.height))
+        files.write(path, pose_bytes([track], Span(0, len(track.times) / RATE), RATE, CANVAS.width, CANVAS.height))
 
 
 def perform(glosses: list[str], seed: int = 0) -> Performance:

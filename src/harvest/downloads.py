@@ -6,8 +6,8 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from harvest import limits, lyrics
-from harvest.corpus import videos
+from harvest import limits
+from harvest.corpus import lyrics, videos
 from harvest.corpus.store import Store, now
 from harvest.corpus.videos import HeldVideo
 from harvest.encode import has_sound, playable

@@ -19,6 +19,7 @@ from harvest.analysis import grouping
 from harvest.analysis.cutting import Pinned, cut_video
 from harvest.analysis.update import setting_for
 from harvest.corpus import decisions, segments, videos
+from harvest.corpus.features import vectors_of
 from harvest.corpus.store import Store
 from harvest.errors import HarvestError
 from harvest.labelled import Catalogue, Placed, Reading, label_files, read_labels
@@ -40,7 +41,7 @@ def _by_track(labels: Sequence[Placed]) -> dict[Track, list[Placed]]:
 
 
 def _predicted_signs(store: Store) -> tuple[list[Place], list[bytes]]:
-    _, places, features = segments.features(store, "sign")
+    _, places, features = segments.features(store, "sign", list)
     decided = {decision.place.video for decision in decisions.every(store)}
     signs = [sign for sign in zip(places, features, strict=True) if sign[0].video not in decided]
     for video in videos.every(store):
@@ -81,7 +82,9 @@ def evaluate_signs(store: Store, labels: Sequence[Placed]) -> list[Figure]:
 def _clustered(store: Store) -> tuple[list[Place], Array, tuple[Array, Array] | None]:
     places, features = _predicted_signs(store)
     held = {video.id: video for video in videos.every(store)}
-    result = grouping.cluster_level("sign", places, features, held, setting_for(store, "sign"), Standing([]))
+    result = grouping.cluster_level(
+        "sign", places, vectors_of(features), held, setting_for(store, "sign"), Standing([])
+    )
     return places, result.labels, result.neighbours
 
 

@@ -1,5 +1,6 @@
 """Writing files so that a kill leaves either the old one or the new one."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Iterator
@@ -19,6 +20,16 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def digest(value: object) -> str:
+    """Says what something stored was made of, so that it is made again only when that changes."""
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def relative(path: Path, folder: Path) -> Path:
+    """The way from `folder`, or the path itself if it is on another drive."""
+    return Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
 
 
 def remove_drafts(*folders: Path) -> None:

@@ -8,8 +8,8 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harvest import limits, lyrics, sources
-from harvest.corpus import decisions, tracks, videos
+from harvest import limits, sources
+from harvest.corpus import decisions, lyrics, tracks, videos
 from harvest.corpus.store import Store, now, transaction
 from harvest.corpus.videos import HeldVideo
 from harvest.errors import REMOVED, HarvestError, Skipped, cause
@@ -18,7 +18,7 @@ from harvest.options import Options
 from harvest.progress import Outcome, Reporter, Status
 from harvest.recording import Recording, open_recording, seems_unsigned, track_recordings
 from harvest.video import stated_duration
-from harvest.workers import Workers
+from harvest.workers import Job, Workers
 from segment.signers import left_to_right, shows_signing
 from segment.track import Track
 
@@ -45,9 +45,9 @@ class Intake:
         self._tracking: dict[str, list[_Input]] = {}  # the inputs that wait for each video
         self._tracked: set[str] = set()
 
-    def run(self, given: Iterable[Source], workers: Workers) -> list[Outcome]:
+    def run(self, given: Iterable[Source], workers: Workers, meanwhile: Job) -> list[Outcome]:
         opened = (item for source in given for item in self._open(source))
-        for identifier, recording, result in track_recordings(opened, workers, self._reporter):
+        for identifier, recording, result in track_recordings(opened, workers, self._reporter, meanwhile):
             first, *copies = self._tracking.pop(identifier)
             if isinstance(result, BaseException):
                 self._discard(identifier)

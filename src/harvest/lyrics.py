@@ -1,61 +1,23 @@
-"""The lyrics of a corpus's videos."""
+"""What the lyrics say about a corpus's signing."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from glob import escape
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cached_property
 
 from annotate.lyrics import covers, hints, repeats
-from annotate.lyrics.subtitles import SUFFIXES, Line, read_lyrics
+from annotate.lyrics.subtitles import Line
 from annotate.segments import Segment
 from annotate.text import plain
 from cluster.alignment import align
 from cluster.repeats import COVERS
-from harvest import files
 from harvest.corpus import segments, windows
+from harvest.corpus.lyrics import lines_of
 from harvest.corpus.store import Store
 from harvest.corpus.videos import HeldVideo
-from harvest.progress import Reporter
 from segment.track import Span
 from segment.windows import window_rows
 
 SLACK = 0.5  # seconds around a line in which its signing may lie
-
-
-def beside(path: Path, language: str) -> Path | None:
-    """NAME.vtt or NAME.en.srt for NAME.mp4; in `language` if there is a choice."""
-    named = re.compile(re.escape(path.stem) + r"(\.[A-Za-z]{2,3}(-\w+)*)?")
-    found = [p for p in sorted(path.parent.glob(f"{escape(path.stem)}.*")) if p.suffix.lower() in SUFFIXES]
-    found = [candidate for candidate in found if named.fullmatch(candidate.stem)]
-    return min(found, key=lambda p: not (language and f".{language.lower()}" in p.name.lower()), default=None)
-
-
-def adopt(store: Store, video: HeldVideo, path: Path, reporter: Reporter) -> HeldVideo:
-    """Keep a copy of these subtitles as the video's lyrics, and say what in them cannot be read."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        reporter.say(f"{path}: the lyrics cannot be read ({error.strerror})")
-        return video
-    copy = path if path.parent == store.videos else store.videos / f"{video.id}.lyrics{path.suffix.lower()}"
-    if copy != path and not (copy.exists() and copy.read_bytes() == content):
-        files.write(copy, content)
-        store.set("clustered", None)
-    for warning in read_lyrics(path).warnings[:5]:
-        reporter.say(warning)
-    return replace(video, lyrics=copy.name)
-
-
-def lines_of(store: Store, video: HeldVideo) -> list[Line]:
-    path = store.videos / video.lyrics
-    return _read(path, path.stat().st_mtime_ns) if path.is_file() else []
-
-
-@lru_cache(maxsize=1024)
-def _read(path: Path, _changed: int) -> list[Line]:
-    return read_lyrics(path).lines
 
 
 def songs(store: Store, videos: Iterable[HeldVideo]) -> dict[str, list[HeldVideo]]:

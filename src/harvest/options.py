@@ -7,6 +7,7 @@ from typing import Literal
 from harvest.errors import HarvestError
 
 SignerChoice = Literal["all", "left", "right"]
+RankerName = Literal["keypoints", "distance", "mff", "mff-colour", "mff-pointwise"]
 Dominant = Literal["auto", "left", "right"]
 
 

@@ -40,9 +40,8 @@ def open_recording(path: Path, name: str, fps: float | None = None, within: Span
     kind = kind_of(path)
     if kind == "video":
         video = probe(path)
-        jobs: list[Job] = [
-            partial(_track_chunk, video, chunk, tracking.VERSION) for chunk in ([within] if within else video.chunks)
-        ]
+        chunks = [within] if within else sorted(video.chunks, key=lambda chunk: -chunk.duration)  # to end together
+        jobs: list[Job] = [partial(_track_chunk, video, chunk, tracking.VERSION) for chunk in chunks]
         return Recording(name, video.width, video.height, video.fps, video.duration, tracking.VERSION, jobs, video)
     from harvest.keypoints.pose_file import read_pose  # the workers do without pose-format
 
@@ -79,9 +78,12 @@ def seems_unsigned(recording: Recording) -> bool:
 
 
 def track_recordings(
-    recordings: Iterable[tuple[Key, Recording]], workers: Workers, reporter: Reporter
+    recordings: Iterable[tuple[Key, Recording]], workers: Workers, reporter: Reporter, meanwhile: Job = lambda: None
 ) -> Iterator[tuple[Key, Recording, list[Track] | BaseException]]:
-    """Each recording's signers, the one who signs most first, or its error."""
+    """Each recording's signers, the one who signs most first, or its error.
+
+    `meanwhile` is done here once the last recording is with the workers. It is for loading what comes next.
+    """
     done: dict[Recording, int] = {}
 
     def on_job(item: tuple[Key, Recording], _: int) -> None:
@@ -89,7 +91,14 @@ def track_recordings(
         done[recording] = done.get(recording, 0) + 1
         reporter.progress(f"Tracking {recording.name}", done[recording], len(recording.jobs))
 
-    for (key, recording), result in workers.run(((item, _jobs(item[1], workers)) for item in recordings), on_job):
+    def batches() -> Iterator[tuple[tuple[Key, Recording], list[Job]]]:
+        item = None
+        for item in recordings:
+            yield item, _jobs(item[1], workers)
+        if item:
+            meanwhile()
+
+    for (key, recording), result in workers.run(batches(), on_job):
         done.pop(recording, None)
         if isinstance(result, BaseException):
             reporter.progress(f"Tracking {recording.name}", 1, 1)

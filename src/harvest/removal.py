@@ -102,7 +102,9 @@ def _from_dictionary(store: Store, video: str) -> list[str]:
         return []
     dictionary = DictionaryStore(folder, create=False)
     paths = [row[0] for row in dictionary.db.execute("SELECT DISTINCT path FROM clips WHERE id = ?", [video])]
-    for path in (dictionary.preview(video), dictionary.track_file(video), *folder.glob(f"mff/*/{video}.npy")):
+    features = list(folder.glob(f"mff/*/{video}.npy"))
+    heads = [folder / "mff" / f"{path.parent.stem}.pt" for path in features]  # they were fitted to the person's looks
+    for path in (dictionary.preview(video), dictionary.track_file(video), *heads, *features):
         path.unlink(missing_ok=True)
     dictionary.db.execute("DELETE FROM clips WHERE id = ?", [video])
     return [f"{path}, your own file" for path in paths if Path(path).exists()]

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from annotate.segments import Place
-from harvest.analysis.cutting import unpack
 from harvest.corpus import decisions, segments, tracks, videos
+from harvest.corpus.features import vectors_of
 from harvest.corpus.store import Store
 from harvest.errors import HarvestError
 from harvest.forms import form_in, read_forms
@@ -30,8 +30,7 @@ class SignIndex:
 
     @classmethod
     def of(cls, store: Store) -> "SignIndex":
-        _, places, features = segments.features(store, "sign")
-        return cls(places, unpack(features)[0])
+        return cls(*segments.features(store, "sign", vectors_of)[1:])
 
     @cached_property
     def _rows(self) -> dict[Place, int]:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
-
 from harvest import files
 from harvest.errors import HarvestError, cause
 from harvest.keypoints.pose_file import pose_bytes
@@ -14,6 +12,7 @@ from harvest.recording import Recording, open_recording, track_recordings
 from harvest.sources import recordings
 from harvest.workers import Workers
 from segment.signers import chosen_signers, left_to_right
+from segment.track import Span
 
 
 def track(
@@ -60,9 +59,11 @@ def track(
                     if options.signer
                     else signers[:1]
                 )
-                times = np.arange(round(recording.duration * recording.fps)) / recording.fps
                 target = Path(out, f"{path.stem}.pose")
-                files.write(target, pose_bytes(kept, times, recording.fps, recording.width, recording.height))
+                files.write(
+                    target,
+                    pose_bytes(kept, Span(0, recording.duration), recording.fps, recording.width, recording.height),
+                )
                 more = "; a second signer is left out (see --signer)" if len(kept) < len(signers) else ""
                 end(path, "done", f"wrote {target}{more}")
     return outcomes

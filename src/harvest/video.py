@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, pairwise, takewhile
 from math import inf
 from pathlib import Path
 from typing import Any
 
 import av
-import cv2
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
@@ -19,22 +17,14 @@ from av.video.reformatter import VideoReformatter
 
 from harvest import limits
 from harvest.errors import HarvestError
+from harvest.frame import Frame, Look
 from segment.series import ON_THE_FRAME
-from segment.track import Array, Span
+from segment.track import Span
 
 CHUNK = 8.0  # seconds, at least: a chunk starts on a keyframe, so that no frame is decoded twice
 LONGEST_CHUNK = 30.0  # where keyframes are rarer than this, sharing the work matters more
 NOT_VIDEO = ("tty", "concat", "hls", "dash")
 MISSING_END = 1.0  # seconds of promised frames that may be absent before a file counts as cut short
-
-
-@dataclass(frozen=True)
-class Look:
-    """How decoded pictures are put right."""
-
-    aspect: float = 1.0  # of a pixel
-    transposed: bool = False
-    flips: tuple[int, ...] = ()  # OpenCV's codes
 
 
 @dataclass(frozen=True)
@@ -60,32 +50,6 @@ class Video:
     chunks: tuple[Span, ...]  # cut by a rule that depends on the file alone
     look: Look
     piece: Piece | None = None  # read in the place of the file
-
-
-class Frame:
-    """A decoded frame. Its pixels are converted only if someone looks at them."""
-
-    def __init__(self, time: float, decoded: av.VideoFrame, look: Look, converter: VideoReformatter):
-        self.time = time
-        self._decoded, self._look, self._converter = decoded, look, converter
-
-    @cached_property
-    def image(self) -> Array:
-        """RGB, (height, width, 3)."""
-        width = round(self._decoded.width * self._look.aspect)
-        image: Array = self._converter.reformat(self._decoded, width=width, format="rgb24", threads=1).to_ndarray()
-        image = cv2.transpose(image) if self._look.transposed else image
-        for flip in self._look.flips:
-            image = cv2.flip(image, flip)
-        return image
-
-
-def _look(stream: av.VideoStream, first: av.VideoFrame) -> Look:
-    # `frame.rotation` reads a mirror as half a turn, so the matrix itself is followed.
-    matrix = first.side_data.get("DISPLAYMATRIX")
-    a, b, _, c, d = np.frombuffer(bytes(matrix), dtype=np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
-    across, down = (c, b) if abs(b) > abs(a) else (a, d)
-    return Look(float(stream.sample_aspect_ratio or 1), abs(b) > abs(a), (1,) * (across < 0) + (0,) * (down < 0))
 
 
 @contextmanager
@@ -140,8 +104,9 @@ def probe(path: Path) -> Video:
         first = next(container.decode(stream), None)
         if first is None:
             raise HarvestError("the video has no frames that can be decoded")
-        look = _look(stream, first)
-        height, width = Frame(0, first, look, VideoReformatter()).image.shape[:2]
+        look = Look.of(stream, first)
+        upright = Frame(0, first, look, VideoReformatter())
+        width, height = upright.width, upright.height
 
     stamps = np.unique([time for time, _ in packets if time is not None])
     if len(stamps) < len(packets) / 2:

@@ -7,8 +7,8 @@ from pathlib import Path
 from annotate.decisions import Standing, is_lexical
 from annotate.dictionary.ranker import Query, pooled
 from annotate.segments import Place, Segment
-from harvest.analysis.cutting import unpack
 from harvest.corpus import decisions, segments, videos
+from harvest.corpus.features import traits_of, vectors_of
 from harvest.corpus.store import Store
 from harvest.corpus.videos import HeldVideo
 from harvest.dictionary.lexicon import Example, Lexicon
@@ -35,7 +35,7 @@ def dictionary_folder(store: Store) -> Path:
 def lexicon_of(store: Store, standing: Standing, folder: Path | None = None) -> Lexicon:
     glossed = {p: s.gloss for p, s in sorted(standing.status.items()) if p.level == "sign" and is_lexical(s.gloss)}
     features = segments.features_of(store, glossed)
-    vectors, _ = unpack(list(features.values()))
+    vectors = vectors_of(features.values())
     examples = [Example(place, glossed[place], vector) for place, vector in zip(features, vectors, strict=True)]
     needed = bool(folder or store.setting("dictionary"))
     folder = folder or dictionary_folder(store)
@@ -61,7 +61,8 @@ class View:
         }
 
     def query(self, places: list[Place]) -> Query:
-        return pooled(*unpack(list(segments.features_of(self.store, places).values())))
+        features = segments.features_of(self.store, places).values()
+        return pooled(vectors_of(features), traits_of(features))
 
     def suggest(self, places: list[Place]) -> list[Suggestion]:
         """From all of `places`. A gloss that people gave to one of them comes first."""

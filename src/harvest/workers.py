@@ -19,6 +19,7 @@ Key = TypeVar("Key")
 Job = Callable[[], Any]
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+QUIET = {"PYTHONFAULTHANDLER": os.environ.get("PYTHONFAULTHANDLER", "")}  # or loky prints pages on a crash
 
 
 @dataclass(eq=False)
@@ -60,7 +61,7 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self.stop()
 
     def unless_few(self, few: bool) -> "Workers":
         """For work that is done here sooner than a pool starts."""
@@ -73,7 +74,7 @@ class Workers:
             return _Here()
         # Unlike multiprocessing, loky does not run the caller's script again in each worker.
         pool: Executor = loky.ProcessPoolExecutor(
-            self.count, initializer=_end_with, initargs=(os.getpid(),), env=ONE_THREAD
+            self.count, initializer=_end_with, initargs=(os.getpid(),), env=ONE_THREAD | QUIET
         )
         return pool
 
@@ -92,12 +93,13 @@ class Workers:
         pool: Executor = self._client.get_executor(pure=False)
         return pool
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
+        """The next job starts the pool again."""
         if self._client:
             self._client.close()
         if isinstance(self._pool, loky.ProcessPoolExecutor):
             self._pool.shutdown(kill_workers=True)
-        self._pool = None
+        self._pool, self._used = None, False
 
     def _submit(self, batch: _Batch[Key]) -> _Batch[Key]:
         self._pool = self._pool or self._start()
@@ -134,7 +136,7 @@ class Workers:
                 return
             ended = self._wait(running, on_job)
             if any(isinstance(batch.error(), BrokenExecutor) for batch in ended):
-                self._stop()
+                self.stop()
                 if not alone:  # any of them may be to blame, so each runs again by itself
                     suspects.extend(running)
                     running.clear()

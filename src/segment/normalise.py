@@ -6,11 +6,10 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from segment.series import resample
-from segment.track import BODY_POINTS, SHOULDERS, Array, Span, Track
+from segment.track import BODY_POINTS, FACE_BRIDGE, SHOULDERS, Array, Span, Track
 
 RATE = 25  # frames a second
 BRIDGE = 0.25  # seconds: a hand that is lost for longer is missing
-FACE_BRIDGE = 0.5
 STEADY = 15  # frames over which the shoulders are steadied; a shot of half as many is still followed
 
 # The points of the face mesh that analysis reads. Pairs are (left, right).

@@ -9,8 +9,10 @@ from segment.track import PALM, SHOULDERS, Array, Span, Track
 
 # Distances are in shoulder widths.
 SAME_PLACE = 0.8
+CUT = 0.4  # a neck that moves this far in a few frames is in another shot
 CHEST, WAIST = 0.5, 1.4  # below the shoulders
 MOVING = 0.4  # a second
+BRIEFEST = 0.1  # seconds of movement; less is the tracker's jitter
 SIGNING_SHARE = 0.2  # of their time in view: a bystander's hands move less than this
 RIVAL_SHARE = 0.25  # of the main signer's signing: a gesture or two does not make a second signer
 TOGETHER = 0.25  # of their time in view: two who share the picture this long are two people
@@ -35,6 +37,11 @@ class _Sighting:
         return max(float(np.median(np.linalg.norm(left - right, axis=1))), 1e-6)
 
     @cached_property
+    def raised(self) -> int:
+        """How often a hand is seen above the chest."""
+        return int((self.track.hands[:, :, PALM, 1].mean(axis=2) < self.necks[:, 1:] + CHEST * self.scale).sum())
+
+    @cached_property
     def signing(self) -> float:
         """Seconds in which a raised hand moves."""
         palms = (self.track.hands[:, :, PALM, :2].mean(axis=2) - self.necks[:, None]) / self.scale
@@ -43,7 +50,9 @@ class _Sighting:
             return 0.0
         seconds = self.track.times[lag:] - self.track.times[:-lag]
         speed = np.linalg.norm(palms[lag:] - palms[:-lag], axis=-1) / seconds[:, None]
-        return float(((speed > MOVING) & (palms[lag:, :, 1] < WAIST)).any(axis=1).mean()) * self.span.duration
+        one_shot = np.linalg.norm(self.necks[lag:] - self.necks[:-lag], axis=-1) < CUT * self.scale
+        moving = ((speed > MOVING) & (palms[lag:, :, 1] < WAIST)).any(axis=1) & one_shot
+        return float(moving.mean()) * self.span.duration
 
 
 @dataclass
@@ -73,7 +82,7 @@ def find_signers(sightings: list[Track]) -> list[Track]:
     """Join tracks of stretches into one for each signer, the one who signs most first.
 
     People are told apart by place. Those who never share the picture count as one signer, filmed in
-    several shots. If nobody signs, the person seen longest is returned. Every frame must have shoulders.
+    several shots. If nobody signs, the likeliest person is returned. Every frame must have shoulders.
     """
     people: list[_Person] = []
     for sighting in sorted((_Sighting(t) for t in sightings if len(t.times)), key=lambda s: s.span):
@@ -82,7 +91,7 @@ def find_signers(sightings: list[Track]) -> list[Track]:
             people.append(nearest := _Person())
         nearest.sightings.append(sighting)
 
-    people.sort(key=lambda person: (-person.signing, -person.seen))
+    people.sort(key=lambda person: (-person.signing, -sum(one.raised for one in person.sightings), -person.seen))
     signers = people[:1]
     for person in people[1:]:
         if person.signing >= SIGNING_SHARE * person.seen:
@@ -120,5 +129,4 @@ def chosen_signers(signers: list[Track], choice: str) -> dict[int, Track]:
 def shows_signing(track: Track) -> bool:
     """A hand moves, or is held above the chest: some signs move only the fingers."""
     sighting = _Sighting(track)
-    raised = track.hands[:, :, PALM, 1].mean(axis=2) < sighting.necks[:, 1:] + CHEST * sighting.scale
-    return sighting.signing > 0 or int(raised.sum()) > 2
+    return sighting.signing >= BRIEFEST or sighting.raised > 2

@@ -36,6 +36,7 @@ PALM = [0, 5, 9, 13, 17]
 FINGERS = [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20]]
 
 FACE_POINTS = 468
+FACE_BRIDGE = 0.5  # seconds: looks at the face that are further apart leave a gap
 
 
 @dataclass(frozen=True, order=True)
@@ -51,6 +52,9 @@ class Span:
 
     def overlap(self, other: "Span") -> float:
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
+
+    def iou(self, other: "Span") -> float:
+        return self.overlap(other) / (self.duration + other.duration - self.overlap(other))
 
 
 @dataclass(frozen=True, eq=False)

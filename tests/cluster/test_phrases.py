@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cluster import alignment, repeats
-from cluster.phrases import group_phrases, iou
+from cluster.phrases import group_phrases
 from cluster.repeats import Match, Stretch
 from harvest.demo import perform
 from segment.layers import unit
@@ -34,7 +34,7 @@ def phrases_of(found):
 def assert_near(found, wanted):
     assert [len(phrase) for phrase in found] == [len(phrase) for phrase in wanted]
     for spans, rows in zip(found, wanted, strict=True):
-        assert all(iou(span, Span(a * STEP, b * STEP)) > 0.8 for span, (a, b) in zip(spans, rows, strict=True))
+        assert all(span.iou(Span(a * STEP, b * STEP)) > 0.8 for span, (a, b) in zip(spans, rows, strict=True))
 
 
 @given(st.integers(0, 999))
@@ -94,5 +94,5 @@ def test_the_papers_chaining_finds_a_run_of_like_phonemes():
     codes = [bytes([code]) * 5 for code in np.random.default_rng(0).choice([0, 14], 150).tolist()]
     codes[100:130] = codes[20:50]
     best, *_ = repeats.chain_phonemes([Phoneme("right", Span(n / 5, (n + 1) / 5), c) for n, c in enumerate(codes)])
-    assert iou(best.one, Span(4, 10)) > 0.8
-    assert iou(best.other, Span(20, 26)) > 0.8
+    assert best.one.iou(Span(4, 10)) > 0.8
+    assert best.other.iou(Span(20, 26)) > 0.8

@@ -12,6 +12,7 @@ from harvest.keypoints.pose_file import pose_bytes, read_pose
 from segment.normalise import normalise
 from segment.phonemes import cut_phonemes
 from segment.signers import find_signers
+from segment.track import Span
 
 
 def test_a_track_survives_a_pose_file(tmp_path):
@@ -23,7 +24,9 @@ def test_a_track_survives_a_pose_file(tmp_path):
 
 def test_pitfall_15_the_rate_is_written_exactly_and_can_be_overridden(tmp_path, performance):
     track = as_track(performance)
-    (tmp_path / "a.pose").write_bytes(pose_bytes([track], track.times, 30000 / 1001, 640, 480))
+    (tmp_path / "a.pose").write_bytes(
+        pose_bytes([track], Span(0, len(track.times) * 1001 / 30000), 30000 / 1001, 640, 480)
+    )
     assert struct.unpack("<f", (tmp_path / "a.pose").read_bytes()[:4]) == (pytest.approx(0.2),)
     assert read_pose(tmp_path / "a.pose").fps == pytest.approx(29.97, abs=1e-3)
     assert read_pose(tmp_path / "a.pose", 50).duration == len(track.times) / 50

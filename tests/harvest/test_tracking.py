@@ -12,8 +12,10 @@ from support import encode, pattern
 
 from harvest.demo import CANVAS
 from harvest.drawing import Canvas, draw
-from harvest.tracking import person
+from harvest.tracking import chunk, person
 from harvest.tracking.chunk import track_chunk
+from harvest.tracking.networks import Networks, of_this_thread
+from harvest.tracking.regions import around_hand
 from harvest.video import frames, probe
 from segment.normalise import normalise
 from segment.phonemes import cut_phonemes, frame_codes, substitution_costs
@@ -22,7 +24,7 @@ from segment.signers import find_signers, shows_signing
 
 def signers(path):
     video = probe(path)
-    return find_signers([track for chunk in video.chunks for track in track_chunk(video, chunk)])
+    return find_signers([track for span in video.chunks for track in track_chunk(video, span)])
 
 
 def drawn(performance, canvas=CANVAS):
@@ -46,10 +48,11 @@ def test_the_drawn_hands_and_face_are_found(film, performance):
 
 def test_skipping_frames_agrees_with_looking_at_all(film, monkeypatch):
     [quick] = signers(film)
-    for name in ("STILL", "SLOW", "STRAIGHT"):
-        monkeypatch.setattr(person, name, 0)
-    [thorough] = signers(film)
-    assert np.nanpercentile(np.linalg.norm((quick.hands - thorough.hands)[..., :2], axis=-1), 90) < 0.03 * CANVAS.scale
+    monkeypatch.setattr(chunk, "STEP", 0)
+    monkeypatch.setattr(person, "NEAR", 0)
+    [thorough] = find_signers(track_chunk(video := probe(film), video.chunks[0], Networks(int8=False)))
+    apart = np.linalg.norm((quick.hands - thorough.hands)[..., :2], axis=-1).mean(axis=-1) / CANVAS.scale
+    assert (np.nanpercentile(apart, [50, 90]) < [0.025, 0.08]).all()
 
 
 def test_a_small_signer_is_followed_beside_a_large_bystander(tmp_path, performance):
@@ -68,6 +71,30 @@ def test_a_cut_to_a_closer_shot_is_followed(tmp_path, performance):
     assert len(track.times) >= len(performance.body) - 2
     errors = np.linalg.norm((normalise(track).hands - performance.hands)[:, 1, :, :2], axis=-1).mean(axis=-1)
     assert max(np.nanmedian(errors[25:55]), np.nanmedian(errors[55:85])) < 0.2
+
+
+def test_no_hand_is_drawn_through_a_cut_between_two_still_pictures(tmp_path, performance):
+    canvases = Canvas(640, 480, 100, 2.2), CANVAS
+    stills = [draw(canvas, performance.body[0], performance.hands[0] + [0, 0.3, 0]) for canvas in canvases]
+    for cut in (10, 11, 12):
+        video = probe(encode(tmp_path / f"{cut}.mp4", [stills[0]] * cut + [stills[1]] * 12))
+        for track in track_chunk(video, video.chunks[0]):
+            truth = [
+                canvases[round(time * 25) >= cut].pixels(performance.hands[0] + [0, 0.3, 0]) for time in track.times
+            ]
+            assert np.nanmax(np.linalg.norm(track.hands[..., :2] - truth, axis=-1).mean(axis=-1)) < 20
+
+
+WILD = {"hand-only": 0, "hand-only_2": 0, "no-signer_illustrated-people": 0, "two-people_outdoors": 2}
+
+
+def test_each_wild_clip_has_its_number_of_signers(data):
+    paths = [path for path in sorted(data.glob("wild/*")) if path.stem != "cartoon-avatar"]
+    found = {path.stem: [track for track in signers(path) if shows_signing(track)] for path in paths}
+    assert {name: len(tracks) for name, tracks in found.items()} == {name: WILD.get(name, 1) for name in found}
+    [middle] = found["three-people"]
+    assert np.abs(middle.body[:, 0, 0] - 195).max() < 20
+    assert len(middle.times) == 13
 
 
 def test_pitfall_12_what_is_not_seen_is_nan(tmp_path, performance):
@@ -97,6 +124,8 @@ sys.modules["mediapipe"] = None
 import numpy, scipy.special, cv2
 sys.addaudithook(refuse)
 from harvest.tracking.chunk import track_chunk
+from harvest.tracking.networks import Networks, of_this_thread
+from harvest.tracking.regions import around_hand
 from harvest.video import probe
 video = probe(pathlib.Path({str(film)!r}))
 print(len(track_chunk(video, video.chunks[0])), sys.modules["openvino_telemetry"])
@@ -121,6 +150,17 @@ def test_memory_does_not_hold_the_pictures(film):
 def real(data):
     path = data / "speed/bsl-corpus_demo.mp4"
     return [frame.image.copy() for frame in frames(probe(path))], normalise(signers(path)[0])
+
+
+def test_eight_bits_move_a_real_hand_by_under_a_hundredth_of_its_region(data):
+    path, full, errors = data / "speed/lse_visse.mp4", Networks(int8=False), []
+    [track] = signers(path)
+    for frame, hands in list(zip(frames(probe(path)), track.hands, strict=True))[::9]:
+        for region in (around_hand(hand) for hand in hands if not np.isnan(hand).any()):
+            if (ours := of_this_thread().hand(frame, region)) and (exact := full.hand(frame, region)):
+                errors.append(np.linalg.norm(ours.points - exact.points, axis=1).mean() / region.side)
+    assert len(errors) > 20
+    assert np.median(errors) < 0.005
 
 
 CHANGES = {

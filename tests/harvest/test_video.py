@@ -1,6 +1,7 @@
 from fractions import Fraction
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from support import encode, pattern, sound
@@ -80,3 +81,26 @@ def test_what_is_no_whole_video_is_named(tmp_path):
 
 def test_tags_that_are_not_utf8(data):
     assert probe(data / "formats/video/non-utf8-metadata.mp4").duration > 1
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {},
+        {"rotation": 90},
+        {"rotation": -90},
+        {"rotation": 180},
+        {"rotation": 0, "mirror": True},
+        {"aspect": Fraction(3, 2), "rotation": 90},
+        {"codec": "mjpeg", "pixels": "yuvj422p"},
+        {"pixels": "yuv420p10le"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("border", [cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE])
+def test_a_crop_is_that_part_of_the_whole_picture(tmp_path, how, border):
+    picture = cv2.resize(np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8), (160, 120))
+    frame, crop = next(frames(probe(encode(tmp_path / "a.mov", [picture] * 2, **how)))), np.empty((64, 64, 3), np.uint8)
+    frame.crop(matrix := np.array([[1.1, -0.5, 20], [0.5, 1.1, -10]]), crop, border)
+    plain = cv2.warpAffine(frame.image, matrix, (64, 64), None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, border)
+    assert np.abs(crop.astype(int) - plain).mean() < 3

@@ -4,7 +4,7 @@ import numpy as np
 from support import as_track
 
 from segment.sides import NOBODY, assign_hands
-from segment.signers import find_signers, left_to_right
+from segment.signers import find_signers, left_to_right, shows_signing
 
 WRISTS = np.array([[[300.0, 200], [100, 200]]])
 
@@ -54,3 +54,10 @@ def test_a_signer_who_is_lost_and_found_again_loses_no_frames(performance):
     whole = as_track(performance)
     [found] = find_signers([stretch(whole, slice(first, first + 20)) for first in range(0, len(whole.times), 13)])
     np.testing.assert_array_equal(found.times, whole.times)
+
+
+def test_a_cut_between_still_people_is_no_signing(performance):
+    rest = replace(performance, body=performance.body[[0] * 20], hands=performance.hands[[0] * 20] + [0, 0.3, 0])
+    one, other = as_track(rest, 100, (100, 100)), as_track(rest, 60, (300, 150))
+    cut = {name: np.concatenate([getattr(one, name)[:10], getattr(other, name)[10:]]) for name in ("body", "hands")}
+    assert not shows_signing(replace(one, **cut))

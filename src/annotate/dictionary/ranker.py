@@ -10,6 +10,7 @@ from annotate.dictionary.similarity import NO_HAND, PARTS, Measure, Similarities
 from segment import traits
 from segment.description import Description
 from segment.layers import Weights, dense, load_weights, relu, softmax, unit
+from segment.signs import Sign
 from segment.track import Array
 
 LIKELIEST = 12  # entries whose phonology stands in for the query's
@@ -22,6 +23,10 @@ class Query:
     vector: Array
     traits: Array
     description: Description | None = None
+
+    @classmethod
+    def of(cls, sign: Sign) -> "Query":
+        return cls(sign.vector, sign.traits, sign.description)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,15 +10,15 @@ from annotate.segments import Place, Segment
 from cluster.alignment import Alignment
 from cluster.repeats import chain_phonemes, repeats_within
 from harvest.corpus import tracks
+from harvest.corpus.features import pack
 from harvest.corpus.videos import HeldVideo
-from segment import embedding, traits
 from segment.boundaries import find_spans
 from segment.motion import dominant_hand
 from segment.normalise import Signing, normalise, to_frames
 from segment.phonemes import Phoneme, cut_phonemes, frame_codes
 from segment.signers import chosen_signers
 from segment.signs import describe_signs, isolated_span
-from segment.track import HANDS, Array, Hand, Span
+from segment.track import HANDS, Hand, Span
 from segment.windows import Windows, windows
 
 MOSTLY = 0.5  # of a predicted sign: with this much taken by decided ones, it gives way altogether
@@ -96,13 +96,3 @@ def between(predicted: list[Span], decided: list[Span]) -> list[Span]:
         if end - start > (1 - MOSTLY) * span.duration:
             left.append(Span(start, end))
     return left
-
-
-def pack(vector: Array, estimated: Array) -> bytes:
-    return np.concatenate([vector, estimated]).astype("<f2").tobytes()
-
-
-def unpack(features: Sequence[bytes]) -> tuple[Array, Array]:
-    """The signs' vectors, and their traits."""
-    table = np.frombuffer(b"".join(features), dtype="<f2").reshape(len(features), embedding.SIZE + traits.SIZE)
-    return table[:, : embedding.SIZE].astype(np.float32), table[:, embedding.SIZE :]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,9 @@ from annotate.segments import Place, Segment
 from cluster import phonemes, repeats, signs
 from cluster.constraints import Constraints, enforce
 from cluster.methods import NOISE
-from cluster.phrases import SAME, group_phrases, iou
+from cluster.phrases import SAME, group_phrases
 from cluster.repeats import Match, Stretch
 from cluster.sweep import Clustering, Setting
-from harvest.analysis.cutting import unpack
 from harvest.corpus import windows
 from harvest.corpus.store import Store
 from harvest.corpus.videos import HeldVideo
@@ -39,7 +39,7 @@ def constraints(places: Sequence[Place], standing: Standing) -> Constraints:
 def cluster_level(
     level: Level,
     places: Sequence[Place],
-    features: Sequence[bytes],
+    features: Any,  # phonemes' code strings, or signs' vectors
     videos: Mapping[str, HeldVideo],
     setting: Setting | None,
     standing: Standing,
@@ -51,7 +51,7 @@ def cluster_level(
     if level == "phoneme":
         return phonemes.cluster_phonemes(features, signers, setting, known)
     known = replace(known, apart=np.vstack([known.apart, _successive(places)]))
-    return signs.cluster_signs(unpack(features)[0], signers, setting, known)
+    return signs.cluster_signs(features, signers, setting, known)
 
 
 def _successive(places: Sequence[Place]) -> Array:
@@ -95,7 +95,7 @@ def phrase_segments(phrases: list[list[Place]], standing: Standing) -> list[Segm
     labels = dict.fromkeys(decided, NOISE)
     for label, phrase in enumerate(phrases):
         for place in phrase:
-            same = (p for p in decided if p.values[:2] == place.values[:2] and iou(p.span, place.span) >= SAME)
+            same = (p for p in decided if p.values[:2] == place.values[:2] and p.span.iou(place.span) >= SAME)
             labels[next(same, place)] = label
     places = sorted(
         place for place in labels if place not in standing.status or standing.status[place].verdict != "moved"

@@ -1,28 +1,32 @@
 """Bringing the stored segments and clusters up to date."""
 
-import hashlib
-from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from annotate.decisions import Standing
+from annotate.segments import Place
 from cluster.sweep import Setting
 from harvest.analysis import grouping
 from harvest.analysis.cutting import Cut, Pinned, cut_video
 from harvest.corpus import decisions, segments, videos, windows
+from harvest.corpus.features import vectors_of
 from harvest.corpus.store import Store, transaction
 from harvest.corpus.videos import HeldVideo
 from harvest.errors import cause
+from harvest.files import digest
 from harvest.progress import Reporter
 from harvest.workers import Workers
 from segment import embedding
+from segment.track import Level
 
 # Raise these when the results for a given track change, and every corpus is brought up to date.
 SEGMENTING, CLUSTERING = 1, 1
 WORTH_WORKERS = 1200  # seconds of video: less is cut sooner than workers start
+NEEDS_ROOM = 4 * 3600  # seconds of video: clustering more has better uses for the idle workers' memory
 
 
 def analyse(store: Store, workers: Workers, reporter: Reporter) -> None:
@@ -35,12 +39,10 @@ def analyse(store: Store, workers: Workers, reporter: Reporter) -> None:
         wanted["videos"] = digest([(v.id, v.song, v.signer_name, v.lyrics) for v in videos.every(store)])
         if store.setting("clustered") != wanted:
             reporter.progress("Clustering", 0, 1)
+            if sum(video.duration for video in videos.every(store)) > NEEDS_ROOM:
+                workers.stop()
             _cluster(store, standing, wanted)
             reporter.progress("Clustering", 1, 1)
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
 def _cut_stale(store: Store, standing: Standing, paper: bool, workers: Workers, reporter: Reporter) -> None:
@@ -56,24 +58,15 @@ def _cut_stale(store: Store, standing: Standing, paper: bool, workers: Workers, 
         if video.tracker and video.segmented != settings[video]:
             pinned = Pinned(places, frozenset(hidden))
             jobs[video] = partial(cut_video, store.track_file(video.id), video, pinned, paper=paper)
-    for done, (video, cut) in enumerate(_results(jobs, workers), 1):
+    few = len(jobs) < 2 or sum(video.duration for video in jobs) <= WORTH_WORKERS
+    for done, (video, cut) in enumerate(
+        (Workers(0) if few else workers).run((video, [job]) for video, job in jobs.items()), 1
+    ):
         if isinstance(cut, BaseException):
             reporter.failure(f"{video.source}: it could not be cut into segments: {cause(cut)}")
         else:
-            _keep(store, video, settings[video], cut)
+            _keep(store, video, settings[video], cut[0])
         reporter.progress("Cutting", done, len(jobs))
-
-
-def _results(jobs: dict[HeldVideo, partial[Cut]], workers: Workers) -> Iterator[tuple[HeldVideo, Cut | BaseException]]:
-    if len(jobs) > 1 and sum(video.duration for video in jobs) > WORTH_WORKERS:
-        for video, result in workers.run((video, [job]) for video, job in jobs.items()):
-            yield video, result if isinstance(result, BaseException) else result[0]
-        return
-    for video, job in jobs.items():
-        try:
-            yield video, job()
-        except Exception as error:
-            yield video, error
 
 
 def _keep(store: Store, video: HeldVideo, settings: str, cut: Cut) -> None:
@@ -94,16 +87,19 @@ def setting_for(store: Store, level: str) -> Setting | None:
 
 def _cluster(store: Store, standing: Standing, wanted: dict[str, Any]) -> None:
     held, results = {video.id: video for video in videos.every(store)}, {}
-    for level in ("phoneme", "sign"):
-        rows, places, features = segments.features(store, level)
-        results[level] = (
-            rows,
-            grouping.cluster_level(level, places, features, held, setting_for(store, level), standing),
-        )
-    phrases = grouping.find_phrases(store, held, places, None if wanted["paper"] else results["sign"][1].neighbours)
+
+    def level_of(level: Level) -> list[Place]:
+        rows, places, features = segments.features(store, level, vectors_of if level == "sign" else list)
+        found = grouping.cluster_level(level, places, features, held, setting_for(store, level), standing)
+        results[level] = np.array(rows), found
+        return places
+
+    level_of("phoneme")
+    signs = level_of("sign")
+    phrases = grouping.find_phrases(store, held, signs, None if wanted["paper"] else results["sign"][1].neighbours)
     with transaction(store.db) as db:
         for level, (rows, result) in results.items():
-            segments.set_clusters(store, rows, result.labels.tolist(), result.spread.tolist())
+            segments.set_clusters(store, rows.tolist(), result.labels.tolist(), result.spread.tolist())
             store.set(f"{level} sweep", {"chosen": asdict(result.chosen), "trials": [asdict(t) for t in result.trials]})
         db.execute("DELETE FROM segments WHERE level = 'phrase'")
         segments.insert(store, ((segment, b"") for segment in grouping.phrase_segments(phrases, standing)))

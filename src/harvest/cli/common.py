@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harvest.cli.console import console
+from harvest.options import RankerName
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,8 +27,8 @@ DictionaryFolder = Annotated[
 WorkerCount = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default one for each core.")]
 Paper = Annotated[bool, typer.Option("--paper", help="Use the paper's fixed settings.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-RankerName = Annotated[
-    Literal["keypoints", "distance", "mff", "mff-colour", "mff-pointwise"],
+Ranker = Annotated[
+    RankerName,
     typer.Option("--ranker", help="'distance' is 'keypoints' without learning to rank; the others need training."),
 ]
 LabelFiles = Annotated[list[Path], typer.Argument(help="EAF files, tables (source, start, end, gloss), or folders.")]

@@ -75,7 +75,7 @@ def lookup(
     corpus: CorpusFolder = DEFAULT_CORPUS,
     dictionary: DictionaryFolder = None,
     top: Annotated[int | None, typer.Option(min=1, help="Results. By default 3 to 10: fewer when it is sure.")] = None,
-    ranker: common.RankerName = "keypoints",
+    ranker: common.Ranker = "keypoints",
     workers: common.WorkerCount = None,
     as_json: AsJson = False,
 ) -> None:

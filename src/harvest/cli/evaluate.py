@@ -35,7 +35,7 @@ def lookup(
     queries: Annotated[Path, typer.Argument(help="A table with the columns file and gloss.")],
     corpus: CorpusFolder = DEFAULT_CORPUS,
     dictionary: common.DictionaryFolder = None,
-    ranker: common.RankerName = "keypoints",
+    ranker: common.Ranker = "keypoints",
     workers: common.WorkerCount = None,
     as_json: AsJson = False,
 ) -> None:

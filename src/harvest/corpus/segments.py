@@ -1,11 +1,15 @@
 """Segments and their clusters. All of this is derived, and can be made again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from sys import intern
+from typing import TypeVar, get_args
 
 from annotate.segments import Place, Segment
 from harvest.corpus.store import Store
-from segment.track import Level
+from segment.track import Hand, Level
+
+T = TypeVar("T")
 
 PLACE = "video, signer, level, hand, start, end"
 AT = "WHERE (video, signer, level, hand, start, end) = (?, ?, ?, ?, ?, ?)"
@@ -20,21 +24,27 @@ def insert(store: Store, segments: Iterable[tuple[Segment, bytes]]) -> None:
     )
 
 
-def features(store: Store, level: Level) -> tuple[list[int], list[Place], list[bytes]]:
-    """Row numbers, places and features, in an order that the order of input does not affect."""
-    rows = store.db.execute(
-        f"SELECT rowid, {PLACE}, features FROM segments WHERE level = ? {IN_ORDER}", [level]
-    ).fetchall()
-    return [row[0] for row in rows], [Place(*row[1:7]) for row in rows], [row[7] for row in rows]
+def features(store: Store, level: Level, gather: Callable[[Iterator[bytes]], T]) -> tuple[list[int], list[Place], T]:
+    """Row numbers, places and what `gather` makes of their features, in an order that no order of input affects."""
+    rows, places, hands = list[int](), list[Place](), {hand: hand for hand in get_args(Hand)}
+
+    def each() -> Iterator[bytes]:
+        query = f"SELECT rowid, video, signer, hand, start, end, features FROM segments WHERE level = ? {IN_ORDER}"
+        for row, video, signer, hand, start, end, packed in store.db.execute(query, [level]):
+            rows.append(row)
+            places.append(Place(intern(video), signer, level, hands[hand], start, end))  # shared strings, for millions
+            yield packed
+
+    return rows, places, gather(each())
 
 
 def set_clusters(store: Store, rows: list[int], labels: list[int], spreads: list[float]) -> None:
     """`labels` rank the clusters from 0, or are negative. Clusters are numbered as they first occur."""
     numbers: dict[int, int] = {}
-    values = [
+    values = (
         (numbers.setdefault(label, len(numbers) + 1), label + 1, spread, row) if label >= 0 else (None, None, None, row)
         for row, label, spread in zip(rows, labels, spreads, strict=True)
-    ]
+    )
     store.db.executemany("UPDATE segments SET cluster = ?, rank = ?, spread = ? WHERE rowid = ?", values)
 
 

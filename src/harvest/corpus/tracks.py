@@ -14,8 +14,10 @@ PARTS = [part.name for part in fields(Track)]
 
 def save(path: Path, signers: list[Track], tracker: str) -> None:
     arrays = {f"{number}/{part}": getattr(track, part) for number, track in enumerate(signers, 1) for part in PARTS}
+    # Measured points hardly compress, but imported keypoints leave most of the arrays empty.
+    write = np.savez_compressed if all(np.isnan(track.world).all() for track in signers) else np.savez
     with replacing(path) as draft:
-        np.savez_compressed(draft, allow_pickle=False, tracker=np.array(tracker), **arrays)
+        write(draft, allow_pickle=False, tracker=np.array(tracker), **arrays)
 
 
 def load(path: Path) -> list[Track]:

@@ -1,12 +1,12 @@
 """The videos of a corpus, and the sources that they came from."""
 
 import hashlib
-import os
 import re
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from harvest.corpus.store import Store
+from harvest.files import relative
 from harvest.progress import Outcome
 
 
@@ -76,8 +76,7 @@ def save(store: Store, video: HeldVideo) -> HeldVideo:
 
 def linked(store: Store, video: HeldVideo, path: Path) -> HeldVideo:
     path = path.resolve()
-    relative = os.path.relpath(path, store.folder) if path.anchor == store.folder.anchor else str(path)
-    return replace(video, path=str(path), relative_path=relative, size=path.stat().st_size)
+    return replace(video, path=str(path), relative_path=str(relative(path, store.folder)), size=path.stat().st_size)
 
 
 def file_of(store: Store, video: HeldVideo) -> Path | None:

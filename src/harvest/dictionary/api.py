@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from annotate.dictionary.ranker import Query, Ranking
 from annotate.dictionary.similarity import PARTS
 from annotate.labels import COLUMNS
 from annotate.reading import read_table
+from harvest import mff
 from harvest.corpus import decisions
 from harvest.corpus.store import Store
 from harvest.dictionary import adding, scoring
@@ -18,6 +19,7 @@ from harvest.dictionary.lexicon import Answer, Lexicon
 from harvest.dictionary.store import DictionaryStore
 from harvest.errors import HarvestError
 from harvest.forms import read_forms
+from harvest.options import RankerName
 from harvest.progress import Reporter
 from harvest.view import lexicon_of
 from harvest.workers import Workers
@@ -25,7 +27,6 @@ from harvest.workers import Workers
 if TYPE_CHECKING:
     import pandas as pd
 
-RankerName = Literal["keypoints", "distance", "mff", "mff-colour", "mff-pointwise"]
 FEW = 6  # clips: tracked here sooner than workers start
 
 
@@ -113,9 +114,7 @@ class Dictionary:
 
     def train(self, ranker: RankerName = "mff", *, epochs: int | None = None) -> None:
         """Train a Motion Fused Frames ranker on this dictionary's clips. It resumes where it was stopped."""
-        from harvest.mff import require
-
-        require().train(DictionaryStore(self.folder, create=False), ranker, epochs, self._reporter)
+        mff.require().train(DictionaryStore(self.folder, create=False), ranker, epochs, self._reporter)
 
     def serve(self, port: int = 8000) -> None:
         """Serve the look-up page on loopback, until interrupted."""
@@ -129,16 +128,14 @@ class Dictionary:
     ) -> Iterator[tuple[Path, tuple[Query | None, Ranking] | HarvestError]]:
         if not lexicon.clips:
             raise HarvestError("no entry of the dictionary has a clip; add some, or give --media")
-        if ranker not in ("keypoints", "distance"):
-            from harvest.mff import require
-
-            yield from require().rank(lexicon, paths, ranker, self._reporter)
-            return
         with Workers(0 if workers is None and len(paths) <= FEW else workers) as pool:
+            if ranker not in ("keypoints", "distance"):
+                yield from mff.require().rank(lexicon, paths, ranker, pool, self._reporter)
+                return
             for done, (path, form) in enumerate(read_forms(paths, pool, Reporter()), 1):
                 self._reporter.progress("Looking up", done, len(set(paths)))
                 if isinstance(form, HarvestError):
                     yield path, form
                 else:
-                    query = Query(form.sign.vector, form.sign.traits, form.sign.description)
+                    query = Query.of(form.sign)
                     yield path, (query, lexicon.ranker.rank(query, learned=ranker == "keypoints"))

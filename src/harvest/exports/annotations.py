@@ -1,15 +1,13 @@
 """A file for each video: EAF, SiGML or .pose."""
 
 import mimetypes
-import os
 from pathlib import Path
 from urllib.parse import quote
-
-import numpy as np
 
 from annotate.elan import tiers, write
 from annotate.elan.read import read_eaf
 from annotate.sigml import write_sigml
+from harvest import files
 from harvest.corpus import outputs, tracks, videos
 from harvest.corpus.store import Store
 from harvest.corpus.videos import HeldVideo
@@ -18,6 +16,7 @@ from harvest.labelled import Catalogue, linked_video
 from harvest.progress import Reporter
 from harvest.view import View
 from segment.signers import chosen_signers
+from segment.track import Span
 
 
 def _with_signers(view: View) -> list[HeldVideo]:
@@ -26,9 +25,8 @@ def _with_signers(view: View) -> list[HeldVideo]:
 
 def relative_url(store: Store, path: Path) -> str:
     """From out/."""
-    return (
-        quote(Path(os.path.relpath(path, store.out)).as_posix()) if path.anchor == store.out.anchor else path.as_uri()
-    )
+    way = files.relative(path, store.out)
+    return way.as_uri() if way.is_absolute() else quote(way.as_posix())
 
 
 def _tiers(view: View, video: HeldVideo) -> list[write.Tier]:
@@ -84,7 +82,6 @@ def export_pose(view: View, reporter: Reporter) -> list[Path]:
     written = []
     for video in _with_signers(view):
         signers = list(chosen_signers(tracks.load(view.store.track_file(video.id)), video.follow).values())
-        times = np.arange(round(video.duration * video.fps)) / video.fps
-        content = pose_bytes(signers, times, video.fps, video.width, video.height)
+        content = pose_bytes(signers, Span(0, video.duration), video.fps, video.width, video.height)
         written.append(outputs.write(view.store, f"{video.stem}.pose", content, reporter))
     return written

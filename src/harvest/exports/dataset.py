@@ -4,8 +4,6 @@ from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
 from annotate.segments import Place
 from annotate.tables import write_csv
 from annotate.text import counted
@@ -50,9 +48,8 @@ def export_dataset(view: View, workers: Workers, reporter: Reporter, *, drawn: b
     for identifier, found in groupby(places, key=lambda place: place.video):
         held, signers = view.videos[identifier], tracks.load(store.track_file(identifier))
         for place in found:
-            times = place.start + np.arange(max(1, round(place.span.duration * RATE))) / RATE
             track = signers[place.signer - 1].during(place.span, margin=1.0)
-            files.write(pose_of[place], pose_bytes([track], times, RATE, held.width, held.height))
+            files.write(pose_of[place], pose_bytes([track], place.span, RATE, held.width, held.height))
 
     def name(place: Place) -> str:
         video = view.videos[place.video]

@@ -1,7 +1,6 @@
 """out/report.html. Its size does not depend on the corpus's: each video's data is in out/report/."""
 
 import base64
-import hashlib
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
@@ -18,8 +17,8 @@ from cluster.levenshtein import CodeSpace
 from cluster.neighbours import VectorSpace
 from cluster.sweep import Setting, Trial
 from harvest import clips, files
-from harvest.analysis.cutting import unpack
 from harvest.corpus import outputs, segments, tracks, videos, windows
+from harvest.corpus.features import vectors_of
 from harvest.corpus.store import Store
 from harvest.corpus.summary import summarise
 from harvest.corpus.videos import HeldVideo
@@ -129,7 +128,7 @@ def _charts(store: Store) -> tuple[dict[str, str], list[Chart]]:
             stored = store.setting(f"{level} sweep")
             trials = [Trial(**trial | {"setting": Setting(**trial["setting"])}) for trial in stored["trials"]]
             space = (
-                CodeSpace(features, substitution_costs()) if level == "phoneme" else VectorSpace(unpack(features)[0])
+                CodeSpace(features, substitution_costs()) if level == "phoneme" else VectorSpace(vectors_of(features))
             )
             chosen[level] = str(setting := Setting(**stored["chosen"]))
             charts += [figures.cluster_map(level, space, clusters), *figures.sweeps(level, trials, setting)]
@@ -191,8 +190,7 @@ def _write_track(store: Store, video: HeldVideo) -> None:
     path, source = store.out / "report" / f"{video.id}.track.js", store.track_file(video.id)
     if not source.exists():
         return
-    made_of = repr((source.stat().st_mtime_ns, video.follow, bool(video.isolated)))
-    mark = f"// {hashlib.sha256(made_of.encode()).hexdigest()[:16]}\n".encode()
+    mark = f"// {files.digest((source.stat().st_mtime_ns, video.follow, bool(video.isolated)))}\n".encode()
     if path.exists():
         with path.open("rb") as file:
             if file.readline() == mark:

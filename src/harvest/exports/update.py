@@ -3,17 +3,26 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from annotate.dictionary.similarity import FILES
 from annotate.elan.tiers import check_names
-from harvest.analysis.update import analyse, digest
+from cluster.phonemes import cluster_phonemes
+from harvest.analysis.update import analyse
 from harvest.corpus import decisions, videos
 from harvest.corpus.store import Store
 from harvest.exports import annotations
 from harvest.exports.report import export_report, without_lyrics
 from harvest.exports.tables import export_csv
+from harvest.files import digest
 from harvest.progress import Reporter
 from harvest.view import View, dictionary_folder
 from harvest.workers import Workers
+
+
+def warm_up() -> None:
+    """Numba takes a while over the first kernel that it loads, whichever that is."""
+    cluster_phonemes([b"\0", b"\1"], np.zeros(2, dtype=int))
 
 
 def update(store: Store, workers: Workers, reporter: Reporter) -> None:

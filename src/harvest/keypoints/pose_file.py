@@ -13,9 +13,8 @@ from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderD
 from harvest.errors import HarvestError
 from harvest.keypoints import openpose
 from harvest.keypoints.layout import BODY_NAMES, Keypoints, rearranged
-from segment.normalise import FACE_BRIDGE
 from segment.series import resample
-from segment.track import BODY_POINTS, FACE_POINTS, FINGERS, HAND_POINTS, Array, Track
+from segment.track import BODY_POINTS, FACE_BRIDGE, FACE_POINTS, FINGERS, HAND_POINTS, Array, Span, Track
 
 BODY, FACE, LEFT_HAND, RIGHT_HAND = (f"{part}_LANDMARKS" for part in ("POSE", "FACE", "LEFT_HAND", "RIGHT_HAND"))
 HAND_NAMES = [
@@ -78,8 +77,9 @@ def read_pose(path: Path, fps: float | None = None) -> Keypoints:
     )
 
 
-def pose_bytes(tracks: list[Track], times: Array, fps: float, width: int, height: int) -> bytes:
-    """Version 0.2 with Holistic's names and units: a frame at each of `times`, and a person for each track."""
+def pose_bytes(tracks: list[Track], span: Span, fps: float, width: int, height: int) -> bytes:
+    """Version 0.2 with Holistic's names and units: the frames of `span`, and a person for each track."""
+    times = span.start + np.arange(max(1, round(span.duration * fps))) / fps
     count = sum(len(points) for points, _ in COMPONENTS.values())
     data = np.zeros((len(times), len(tracks), count, 3), dtype=np.float32)
     confidence = np.zeros(data.shape[:3], dtype=np.float32)

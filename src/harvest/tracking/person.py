@@ -1,27 +1,27 @@
 """Following one person, a step of a few frames at a time.
 
-The networks run on the last frame of each step. The frames before it are filled by halving: where the two
-ends agree the middle is interpolated, and where they differ the network looks at it, in the place that the
-ends point to. So a still hand costs a quarter of a fast one.
+The networks run on the last frame of each step. A hand that keeps its course is interpolated over the frames before
+that. Otherwise the network also looks at the middle one, in the place that the ends point to. Where a hand or the body
+is seen at one end only, halving finds the very frame at which it comes or goes.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from harvest.frame import Frame
 from harvest.tracking import regions
-from harvest.tracking.networks import Body, Networks, SeenHand
+from harvest.tracking.networks import JUMP, Body, Networks, SeenHand
 from harvest.tracking.regions import Region
-from harvest.video import Frame
 from segment.series import resample
 from segment.sides import NOBODY, assign_hands
 from segment.track import FACE_POINTS, HAND_POINTS, LEFT, NOSE, RIGHT, WRIST, WRISTS, Array, Track
 
+BRIEF = 0.09  # seconds between two looks at a hand, within which a straight line is as good as a third
 # Distances are in shoulder widths, averaged over a hand's points.
-STILL = 0.04  # moved less than this in two steps running: nothing happened in between
-SLOW = 0.12  # moved less than this in two frames: a straight line is as good as the network
-STRAIGHT = 0.05  # the middle of a few frames lies this near the line between their ends: so do the rest
-JUMP = 0.25  # the neck moved this far in one step: the camera cut
+BENT = 0.2  # a hand ends a step this far from where its last step pointed: a straight line would miss its way
+FAR = 0.5  # or it has moved this far in the step
+NEAR = 0.08  # the body's wrist has moved less than this: the hand is where it was
 RAISED = 0.6  # a wrist less than this below the shoulders
 VISIBLE = 0.1
 BODY_HAND = {15: WRIST, 17: 17, 19: 5, 21: 2}  # left body points that the hand network places better
@@ -45,15 +45,14 @@ class Person:
         self._networks, self._region = networks, region
         self._moments: list[Moment] = []
         self._frames: list[Frame] = []  # those of the current step, after the last of the one before
-        self._was_still = [False, False]
         self._scale = 1.0
         self.body: Body | None = None
 
     def find(self, frame: Frame) -> Body | None:
         """Look for the body in the last frame of a step."""
-        body = self._networks.body(frame.image, self._region)
+        body = self._networks.body(frame, self._region, self.body)
         if body and not self._region.fits(body.region):
-            body = self._networks.body(frame.image, body.region)
+            body = self._networks.body(frame, body.region, self.body)
         if body:
             self._region, self._scale = body.region, body.scale
         self.body = body
@@ -69,43 +68,53 @@ class Person:
         if last.body:
             last.face = self._face(last.body, previous.face if previous else None)
             for side in (LEFT, RIGHT):
-                last.hands[side] = self._hand_on_arm(-1, side, previous.hands[side] if previous else None)
+                last.hands[side] = self._stayed(previous, side) or self._hand_on_arm(
+                    -1, side, previous.hands[side] if previous else None
+                )
             self._assign(last, last.body.points[WRISTS])
         # Indices count back from the end, and so serve moments and frames alike.
         first = -len(step) - 1
         self._fill_body(first, -1)
-        self._fill_hands(first, -1, [side for side in (LEFT, RIGHT) if not self._stays_still(first, side)])
+        self._fill_hands(first, -1, [side for side in (LEFT, RIGHT) if not self._goes_straight(first, side)])
 
     def _at(self, index: int) -> Moment:
         return self._moments[index] if -index <= len(self._moments) else Moment(-np.inf, [None, None])
 
     def _face(self, body: Body, before: Array | None) -> Array | None:
-        image = self._frames[-1].image
+        frame = self._frames[-1]
         if before is not None and np.linalg.norm(before[1, :2] - body.points[NOSE, :2]) < JUMP * body.scale:
-            return self._networks.face(image, regions.around_face(before))
-        rough = self._networks.face(image, regions.near_head(body.points))
-        return None if rough is None else self._networks.face(image, regions.around_face(rough))
+            return self._networks.face(frame, regions.around_face(before))
+        rough = self._networks.face(frame, regions.near_head(body.points))
+        return None if rough is None else self._networks.face(frame, regions.around_face(rough))
 
     def _look(self, index: int, region: Region) -> SeenHand | None:
-        image = self._frames[index].image
-        hand = self._networks.hand(image, region)
+        frame = self._frames[index]
+        hand = self._networks.hand(frame, region)
         if hand and not region.fits(hand.region):
-            return self._networks.hand(image, hand.region) or hand
+            return self._networks.hand(frame, hand.region) or hand
         return hand
 
     def _guess(self, body: Body, side: int) -> Region | None:
         """Roughly where the body has this hand, if that is in view."""
         guess = regions.near_wrist(body.points, side)
-        height, width = self._frames[-1].image.shape[:2]
+        width, height = self._frames[-1].width, self._frames[-1].height
         margin = guess.side / 4
         inside = -margin < guess.x < width + margin and -margin < guess.y < height + margin
         return guess if inside and body.visibility[WRISTS[side]] >= VISIBLE else None
+
+    def _stayed(self, previous: Moment | None, side: int) -> SeenHand | None:
+        """The hand, if its wrist has hardly moved and it is still there."""
+        if not (previous and previous.body and self.body and (hand := previous.hands[side])):
+            return None
+        knuckles = [WRISTS[side], WRISTS[side] + 2, WRISTS[side] + 4]
+        near = self._apart(previous.body.points[knuckles], self.body.points[knuckles]) < NEAR
+        return self._look(-1, hand.region) if near else None
 
     def _hand_on_arm(self, index: int, side: int, before: SeenHand | None = None) -> SeenHand | None:
         """Look where the body says that the hand is, and where it was."""
         body = self._moments[index].body
         guess = self._guess(body, side) if body else None
-        places = [self._networks.recrop(self._frames[index].image, guess)] if guess else []
+        places = [self._networks.recrop(self._frames[index], guess)] if guess else []
         if before:
             places.insert(0 if places and before.region.fits(places[0]) else len(places), before.region)
         if body and guess and index == -1 and body.points[WRISTS[side], 1] < body.neck[1] + RAISED * body.scale:
@@ -135,16 +144,20 @@ class Person:
             start.region.towards(end.region, share),
         )
 
+    def _cut(self, first: int, last: int) -> bool:
+        start, end = self._at(first).body, self._at(last).body
+        return bool(start and end and start.jumps_to(end))
+
     def _fill_body(self, first: int, last: int) -> None:
         """Find the very frame of a cut, an entrance or an exit."""
         start, end = self._at(first).body, self._at(last).body
-        if last - first < 2 or (start and end and not _jumped(start, end)):
+        if last - first < 2 or (start and end and not start.jumps_to(end)):
             return
         middle = (first + last) // 2
-        image = self._frames[middle].image
+        frame = self._frames[middle]
         for known in filter(None, (start, end)):
-            body = self._networks.body(image, known.region)
-            if body and not _jumped(known, body):
+            body = self._networks.body(frame, known.region)
+            if body and not known.jumps_to(body):
                 self._moments[middle].body = body
                 break
         self._fill_body(first, middle)
@@ -163,36 +176,32 @@ class Person:
                 for guess, wrist in zip(expected, WRISTS, strict=True)
             ]
             self._assign(moment, np.stack(wrists))
-        for side in list(further):
-            hand, guess = moment.hands[side], expected[side]
-            both_ends = self._at(first).hands[side] and self._at(last).hands[side]
-            if hand and guess and both_ends and self._apart(hand.points, guess.points) < STRAIGHT:
-                self._interpolate(first, middle, side)
-                self._interpolate(middle, last, side)
-                further.remove(side)
         self._fill_hands(first, middle, further)
         self._fill_hands(middle, last, further)
 
-    def _stays_still(self, first: int, side: int) -> bool:
+    def _goes_straight(self, first: int, side: int) -> bool:
         start, end = self._at(first).hands[side], self._at(-1).hands[side]
-        was_still = self._was_still[side]
-        self._was_still[side] = bool(start and end and self._apart(start.points, end.points) < STILL)
-        if was_still and self._was_still[side]:
+        if not (start and end) or self._cut(first, -1):
+            return False
+        earlier = self._at(2 * first + 1).hands[side] or start
+        straight = (
+            self._apart(2 * start.points - earlier.points, end.points) < BENT
+            and self._apart(start.points, end.points) < FAR
+        )
+        if straight:
             self._interpolate(first, -1, side)
-            return True
-        return False
+        return straight
 
     def _fill_hand(self, first: int, middle: int, last: int, side: int, guess: SeenHand | None) -> bool:
-        """Place one hand in the middle frame, and say whether the network was asked."""
-        hands, start, end = (
-            self._moments[middle].hands,
-            self._at(first).hands[side],
-            self._at(last).hands[side],
-        )
-        if guess and start and end and last - first == 2:
-            slow = self._apart(start.points, end.points) < SLOW
-            hands[side] = guess if slow else self._look(middle, guess.region) or guess
-            return not slow
+        """Place one hand in the middle frame, and say whether the frames beside it are still to be filled."""
+        hands = self._moments[middle].hands
+        if self._cut(first, last):  # the two ends say nothing of what lies between
+            hands[side] = self._recover(middle, side)
+            return True
+        start, end = self._at(first), self._at(last)
+        if last - first == 2 and end.time - start.time < BRIEF and start.hands[side] and end.hands[side]:
+            hands[side] = guess
+            return False
         if guess:
             hands[side] = self._look(middle, guess.region) or self._recover(middle, side)
         elif last - first > 2 and self.body and self._guess(self.body, side):
@@ -202,7 +211,7 @@ class Person:
     def _recover(self, index: int, side: int) -> SeenHand | None:
         """The hand is not where its neighbours point, so ask the body."""
         moment = self._moments[index]
-        moment.body = moment.body or self._networks.body(self._frames[index].image, self._region)
+        moment.body = moment.body or self._networks.body(self._frames[index], self._region)
         return self._hand_on_arm(index, side)
 
     def track(self) -> Track:
@@ -225,8 +234,3 @@ class Person:
         present = ~np.isnan(body[:, NOSE, 0])
         body, face_times = body[present], np.array([moment.time for moment in looks])
         return Track(times[present], body[..., :3], body[..., 3], hands[present], world[present], face_times, face)
-
-
-def _jumped(one: Body, other: Body) -> bool:
-    moved = float(np.linalg.norm(one.neck - other.neck)) / one.scale
-    return moved > JUMP or abs(one.scale / other.scale - 1) > JUMP

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from math import atan2, cos, hypot, pi, remainder, sin
 
-import cv2
 import numpy as np
 
 from segment.track import ELBOWS, EYES, WRISTS, Array
@@ -20,19 +19,14 @@ class Region:
     side: float
     angle: float = 0.0
 
-    def _matrix(self, size: int) -> Array:
+    def matrix(self, size: int) -> Array:
         """From a crop of `size` pixels to the picture."""
         c, s = cos(self.angle) * self.side / size, sin(self.angle) * self.side / size
         return np.array([[c, -s, self.x - (c - s) * size / 2], [s, c, self.y - (s + c) * size / 2]])
 
-    def crop(self, image: Array, out: Array, border: int) -> None:
-        size = len(out)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cv2.warpAffine(image, self._matrix(size), (size, size), out, flags, border)
-
     def to_picture(self, points: Array, size: int) -> Array:
         """Points (..., 2 or 3) of the crop, in the picture's pixels."""
-        matrix = self._matrix(size)
+        matrix = self.matrix(size)
         result = points * np.float32(self.side / size)
         result[..., :2] = points[..., :2] @ matrix[:, :2].T + matrix[:, 2]
         return result

@@ -51,9 +51,9 @@ class Lookups:
                 vars(self).pop(name, None)
 
     def warm_up(self) -> None:
-        from harvest.tracking.networks import networks
+        from harvest.tracking.networks import of_this_thread
 
-        networks()
+        of_this_thread()
 
     def answer(self, recording: bytes, span: Span | None) -> dict[str, Any]:
         self._refresh()
@@ -62,7 +62,7 @@ class Lookups:
             (path := Path(folder, "recording")).write_bytes(recording)
             clip = open_clip(path, longest=LONGEST)
             form = form_in(find_signers([track for job in clip.jobs for track in job()]), span)
-        query = Query(form.sign.vector, form.sign.traits, form.sign.description)
+        query = Query.of(form.sign)
         answer = lexicon.answer(query, lexicon.ranker.rank(query), RESULTS)
         return {
             "duration": clip.duration,
