@@ -6,6 +6,7 @@ import time
 from functools import cache
 from itertools import chain, cycle, islice
 from pathlib import Path
+from timeit import repeat
 from unittest.mock import patch
 
 import cv2
@@ -26,6 +27,10 @@ def timed(*command):
     if done.returncode:
         sys.exit(done.stderr)
     return time.perf_counter() - start
+
+
+def least(call, times=5):
+    return min(repeat(call, number=1, repeat=times))
 
 
 def looped(sources, target: Path, seconds, size=(1280, 720), fps=30):

@@ -1,134 +1,149 @@
-"""What each interface costs beside tracking, as ratios from one run.
+"""Every command, the Python API and both pages, on small and large inputs.
 
-uv run benchmarks/interfaces.py DICTIONARY CORPUS VIDEO...
+uv run benchmarks/interfaces.py DATA
 
-The videos are looped to 400 seconds of 360p. The one-hour track is made from the corpus's, as in scale.py.
+Each time is that of a whole process, unless it says "warm", and stands beside the time to track the same input.
 """
 
 import argparse
+import csv
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from timeit import repeat
 
 import httpx
 import numpy as np
-from common import HARVEST, looped, timed
+from common import HARVEST, least, looped, timed
 from playwright.sync_api import sync_playwright
-from scale import build, measured, tracks_of
 
-from annotate.dictionary.ranker import Query
-from harvest import Corpus, Dictionary, Reporter
-from harvest.analysis.update import analyse
-from harvest.dictionary.store import DictionaryStore
-from harvest.encode import write_video
-from harvest.forms import form_in, open_clip
-from harvest.video import frames, probe
-from harvest.workers import Workers
-
-CLIPS, SECONDS, FPS = 200, 2, 30
+from annotate.labelstudio.client import Studio
+from annotate.tables import write_csv
+from harvest import Corpus, Dictionary
 
 
-def least(call, times=5):
-    return min(repeat(call, number=1, repeat=times))
+class Table:
+    def __init__(self):
+        self.tracking = {}
+        print("| what | input | seconds | x tracking it |\n|---|---|---|---|")
+
+    def row(self, what, name, seconds):
+        ratio = f"{seconds / self.tracking[name]:.2g}" if name in self.tracking else ""
+        print(f"| {what} | {name} | {seconds:.3g} | {ratio} |", flush=True)
+
+    def command(self, words, name, *arguments):
+        self.row(f"`{words}`", name, seconds := timed(*HARVEST, *words.split(), *arguments))
+        return seconds
 
 
-def inputs(videos, work):
-    whole = looped(videos, work / "whole.mp4", CLIPS * SECONDS - 1 / FPS, (640, 360))
-    if not (work / "clips").exists():
-        pictures = (frame.image for frame in frames(probe(whole)))
-        for number in range(CLIPS):
-            # Shifted, since clips from a loop would be recognised as copies, and not tracked.
-            shifted = (np.roll(one, (number // 20, number % 20), (0, 1)) for one in islice(pictures, SECONDS * FPS))
-            write_video(work / "clips" / f"{number}.mp4", shifted, FPS)
-    return whole, sorted((work / "clips").iterdir())
+def inputs(data, work):
+    songs, short = sorted(data.glob("songs/*.mp4")), sorted(data.glob("speed/*"))
+    everything = [data / "continuous/lesson.mp4", *songs, *short]
+    return {
+        "3 seconds": looped(short, work / "clip.mp4", 3, (640, 360)),
+        "5 minutes, 360p": looped(songs, work / "song-360.mp4", 300, (640, 360)),
+        "5 minutes, 1080p60": looped(songs, work / "song-1080.mp4", 300, (1920, 1080), 60),
+        "an hour": looped(everything, work / "hour.mp4", 3600, (640, 360), 25),
+        "300 clips": data / "isolated/dictionary",
+    }
 
 
-class Clock(Reporter):
-    def say(self, message):
-        self.tracked = time.perf_counter()
+def building(table, sources, scratch):
+    timed(*HARVEST, "demo", "--corpus", scratch / "warm")  # compiles the kernels and networks
+    table.command("demo", "", "--corpus", scratch / "demo")
+    for name, source in sources.items():
+        table.tracking[name] = table.command("track", name, source, "--out", scratch / "poses")
+        table.command("run", name, source, "--corpus", scratch / name)
 
 
-def runs(whole, clips, real, scratch):
-    corpus, start = Corpus(scratch / "whole", reporter=(clock := Clock())), time.perf_counter()
-    corpus.run(whole)
-    one, tracking = time.perf_counter() - start, clock.tracked - start
-    many = least(lambda: Corpus(scratch / "clips").run(clips), 1)
-    held = len(list((scratch / "clips/tracks").iterdir()))
-    print(f"{held} clips of {SECONDS} s: {many:.1f} s, {many / one:.2f}x one video of their length")
-    corpus._store.db.execute("UPDATE videos SET segmented = ''")
-    analysis = least(lambda: analyse(corpus._store, Workers(0), Reporter()), 1)
-    print(f"track to clusters: {analysis:.1f} s, {analysis / tracking:.2f}x the tracking")
-    build(scratch / "hour", real, 1, minutes=60)
-    seconds, memory = measured(scratch / "hour")
-    hour = tracking * 3600 / (CLIPS * SECONDS)
-    print(f"a one-hour track to out/: {seconds:.0f} s, {seconds / hour:.2f}x its tracking; {memory:.2f} GiB")
+def dictionaries(table, data, clip, scratch):
+    """The large one has each of the 300 clips under ten glosses."""
+    with (data / "isolated/dictionary.csv").open(encoding="utf-8") as file:
+        rows = [row | {"file": (data / "isolated" / row["file"]).absolute()} for row in csv.DictReader(file)]
+    many = [row | {"gloss": f"{row['gloss']}{copy or ''}"} for copy in range(10) for row in rows]
+    for name, listed in {"10 signs": rows[:10], "3,000 signs": many}.items():
+        (scratch / "signs.csv").write_bytes(write_csv(list(rows[0]), [row.values() for row in listed]))
+        where = "--dictionary", scratch / name
+        table.command("dictionary add", name, scratch / "signs.csv", *where)
+        table.command("dictionary list", name, *where)
+        table.tracking[name] = table.tracking["3 seconds"]  # from here on, the input is the query
+        table.command("lookup", name, clip, *where)
+        table.row("`Dictionary.lookup`, warm", name, least(lambda where=where: Dictionary(where[1]).lookup([clip])))
+        with subprocess.Popen([*HARVEST, "serve", *where, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+            url = re.search(r"http://\S+", server.stderr.readline())[0]
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                ask = client.build_request("POST", "lookup", content=clip.read_bytes())
+                table.row("the look-up page, warm", name, least(lambda ask=ask: client.send(ask).raise_for_status()))
+            server.kill()
+    table.command("evaluate lookup", "3,000 signs, 294 queries", data / "isolated/queries.csv", *where)
+    return where
 
 
-def lookups(dictionary, clip, scratch):
-    def track():
-        return [found for job in open_clip(clip).jobs for found in job()]
-
-    tracking, sign = least(track), form_in(track()).sign
-    large = DictionaryStore(Path(shutil.copytree(dictionary, scratch / "large")), create=False)
-    entries, held = large.entries(), large.clips()
-    large.db.execute("BEGIN")
-    for copy in range(1, 3000 // len(entries)):
-        renamed = {key: replace(entry, variant=str(copy)) for key, entry in entries.items()}
-        large.save_entries(list(renamed.values()))
-        for one in held:
-            large.save_clip(replace(one, entry=renamed[one.entry].key))
-    large.db.execute("COMMIT")
-    lexicon, query = Dictionary(large.folder).lexicon(), Query(sign.vector, sign.traits, sign.description)
-    ranking = least(lambda: lexicon.answer(query, lexicon.ranker.rank(query), None))
-    print(f"ranking {len(lexicon.entries):,} entries: {ranking * 1000:.0f} ms, {ranking / tracking:.3f}x tracking")
-    command = [*HARVEST, "serve", "--corpus", scratch / "clips", "--dictionary", large.folder, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        url = re.search(r"http://\S+", server.stderr.readline())[0]
-        with httpx.Client(trust_env=False, timeout=60) as client:
-            warm = least(lambda: client.post(f"{url}lookup", content=clip.read_bytes()).raise_for_status())
-        server.kill()
-    print(f"a warm look-up on the page: {warm * 1000:.0f} ms, {warm / tracking:.2f}x tracking its clip")
+def using(table, name, source, other, dictionary, scratch):
+    where, labels = ("--corpus", scratch / name), scratch / "labels.csv"
+    table.command("run", f"{name} again", source, *where)
+    table.command("run", f"{name} and a new clip, with 3,000 signs", other, *where, *dictionary)
+    table.command("cluster --radius 0.25", name, *where)
+    table.command("search", name, other, *where)
+    table.row("`Corpus.segments`, warm", name, least(Corpus(scratch / name).segments, 2))
+    signs = Corpus(scratch / name).segments().query("level == 'sign'")[::20]
+    labels.write_bytes(signs[["source", "start", "end"]].assign(gloss=signs.cluster.fillna(0)).to_csv().encode())
+    for what in ("signs", "clusters", "phrases"):
+        table.command(f"evaluate {what}", name, labels, *where)
+    table.command("import", name, labels, *where)
+    for kind in ("eaf", "csv", "pose", "sigml", "dataset"):
+        table.command(f"export {kind}", name, *where)
+    table.command("remove", name, other, "--yes", *where)
 
 
-def pages(clips, scratch):
-    Corpus(scratch / "two").run(clips[5:7])
+def reviewing(table, name, folder):
+    where, corpus = ("--corpus", folder), Corpus(folder)
+    try:
+        table.command("review start", "the first time", *where)
+        table.command("review add-user", "", "second@sign-harvest.invalid", *where)
+        _, login = corpus.review.start()
+        api = httpx.Client(base_url=login.url, headers={"Authorization": f"Token {login.token}"}, trust_env=False)
+        accept = {"from_name": "verdict", "to_name": "cluster", "type": "choices", "value": {"choices": ["accept"]}}
+        for count in (2, 200):
+            table.command(f"review push --count {count}", name, *where)
+            for task in Studio(login.url, login.token).tasks(corpus._store.setting("projects")["managed"]):
+                if task.waiting:
+                    api.post(f"/api/tasks/{task.id}/annotations/", json={"result": [accept]}).raise_for_status()
+            table.command("review pull", f"{name}, {count} answers", *where)
+    finally:
+        table.command("review stop", "", *where)
+
+
+def opening(table, names, scratch):
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
-        reports = [(scratch / name / "out/report.html").as_uri() for name in ("two", "clips")]
-        few, many = (least(lambda report=report: page.goto(report)) for report in reports)
-    print(f"the report opens in {many * 1000:.0f} ms for {CLIPS} videos, and {few * 1000:.0f} ms for two")
-
-
-def starts(scratch):
-    typer = np.median([timed(sys.executable, "-c", "import typer") for _ in range(9)])
-    for words in (["--help"], ["status", "--corpus", scratch / "whole"]):
-        seconds = np.median([timed(*HARVEST, *words) for _ in range(9)])
-        print(f"harvest {words[0]}: {seconds * 1000:.0f} ms, {seconds / typer:.1f}x importing typer")
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        for name in names:
+            page, report = browser.new_page(), (scratch / name / "out/report.html").as_uri()
+            table.row("the report opens", name, least(lambda page=page, report=report: page.goto(report)))
+            page.close()
+    typer = np.median([timed(sys.executable, "-c", "import typer") for _ in range(15)])
+    for name, words in [("", ["--help"]), *((name, ["status", "--corpus", scratch / name]) for name in names)]:
+        seconds = np.median([timed(*HARVEST, *words) for _ in range(15)])
+        table.row(f"`{words[0]}`: {seconds / typer:.1f}x importing Typer", name, seconds)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dictionary")
-    parser.add_argument("corpus")
-    parser.add_argument("videos", nargs="+")
+    parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, help="a folder in which to keep the inputs for another run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        whole, clips = inputs(options.videos, options.work or scratch)
-        Corpus(scratch / "warm").run(clips[:8])
-        runs(whole, clips, tracks_of([options.corpus]), scratch)
-        lookups(options.dictionary, clips[2], scratch)
-        pages(clips, scratch)
-        starts(scratch)
+        scratch, data = Path(folder), options.data
+        sources, table = inputs(data, options.work or scratch), Table()
+        building(table, sources, scratch)
+        opening(table, ["3 seconds", "an hour", "300 clips"], scratch)
+        dictionary = dictionaries(table, data, sources["3 seconds"], scratch)
+        for name in ("3 seconds", "an hour"):
+            using(table, name, sources[name], min(data.glob("isolated/queries/*")), dictionary, scratch)
+        reviewing(table, "an hour", scratch / "an hour")
 
 
 if __name__ == "__main__":

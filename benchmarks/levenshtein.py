@@ -6,9 +6,9 @@ uv run benchmarks/levenshtein.py CORPUS
 import sys
 from functools import partial
 from pathlib import Path
-from timeit import repeat
 
 import numpy as np
+from common import least
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
@@ -25,5 +25,5 @@ def ours(codes):
 _, _, every = segments.features(Store(Path(sys.argv[1]), create=False), "phoneme", list)
 for codes in (every[:1500], every[:8000]):
     calls = partial(ours, codes), partial(cdist, codes, codes, scorer=Levenshtein.distance)
-    weighted, unit = (min(repeat(call, number=1, repeat=5)) for call in calls)
+    weighted, unit = (least(call) for call in calls)
     print(f"{len(codes)} phonemes: {weighted * 1000:.0f} ms, {weighted / unit:.1f}x the time of rapidfuzz")

@@ -5,6 +5,7 @@ in the leading role, and the two views are pooled, so neither does the hand that
 vectors is the one sign similarity that clustering, search, phrases and the dictionary use.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,12 @@ class Pooled:
 
     learned: Array
     statistics: Array  # the mean, trend and spread of the plain features, which keep detail that the network drops
-    for_traits: Array
+    hidden: Array
+    samples: Array
+
+    @property
+    def for_traits(self) -> Array:
+        return np.hstack([0.3 * self.hidden, self.statistics, 3 * contact_features(self.samples)])
 
 
 def sample_spans(hands: Array, spans: Array) -> Array:
@@ -54,22 +60,36 @@ def pool(samples: Array, weights: Weights) -> Pooled:
     centre = mean(views)
     spread = np.sqrt(np.maximum(mean(views * views) - centre**2, 0) + np.float32(1e-4))
     statistics = np.hstack([centre, mean(views, trend), spread])
-    for_traits = np.hstack([0.3 * mean(hidden), statistics, 3 * contact_features(samples)])
-    return Pooled(unit(mean(out)[:, 1:]), statistics, for_traits)
+    return Pooled(unit(mean(out)[:, 1:]), statistics, mean(hidden), samples)
+
+
+def _vectors(pooled: Pooled, weights: Weights) -> Array:
+    return unit(np.hstack([pooled.learned, unit(dense(pooled.statistics, weights, "discriminant"))]))
 
 
 def embed_samples(samples: Array, weights: Weights) -> tuple[Array, Array]:
     pooled = pool(samples, weights)
-    vectors = unit(np.hstack([pooled.learned, unit(dense(pooled.statistics, weights, "discriminant"))]))
     logits = dense(relu(dense(pooled.for_traits, weights, "traits.inner")), weights, "traits.outer")
-    return vectors, np.hstack([softmax(logits[:, place], axis=1) for place in traits.PLACES.values()])
+    return _vectors(pooled, weights), np.hstack([softmax(logits[:, place], axis=1) for place in traits.PLACES.values()])
+
+
+def _batches(hands: Array, spans: Array) -> Iterator[tuple[slice, Array]]:
+    for first in range(0, len(spans), BATCH):
+        yield slice(first, first + BATCH), sample_spans(hands, spans[first : first + BATCH])
 
 
 def embed(hands: Array, spans: Array, weights: Weights | None = None) -> tuple[Array, Array]:
     """For each of `spans` (see `sample_spans`): a unit vector, and the probabilities of segment.traits."""
     weights = weights or load_weights("embedding")
     vectors, chances = np.empty((len(spans), SIZE), np.float32), np.empty((len(spans), traits.SIZE), np.float32)
-    for first in range(0, len(spans), BATCH):
-        batch = slice(first, first + BATCH)
-        vectors[batch], chances[batch] = embed_samples(sample_spans(hands, spans[batch]), weights)
+    for batch, samples in _batches(hands, spans):
+        vectors[batch], chances[batch] = embed_samples(samples, weights)
     return vectors, chances
+
+
+def vectors_alone(hands: Array, spans: Array) -> Array:
+    """The first half of `embed`, for a third less."""
+    weights, vectors = load_weights("embedding"), np.empty((len(spans), SIZE), np.float32)
+    for batch, samples in _batches(hands, spans):
+        vectors[batch] = _vectors(pool(samples, weights), weights)
+    return vectors

@@ -41,7 +41,7 @@ def windows(signing: Signing) -> Windows:
     vectors = np.zeros((len(centres), embedding.SIZE), dtype=np.float32)
     if not signed.any():
         return Windows(vectors, np.zeros(len(centres), dtype=np.float32))
-    own = embedding.embed(signing.hands, centres[signed, None] + 0.5 + np.array([-LENGTH, LENGTH]) / 2)[0]
+    own = embedding.vectors_alone(signing.hands, centres[signed, None] + 0.5 + np.array([-LENGTH, LENGTH]) / 2)
     # What all of one signer's signing has in common says nothing about a repeat.
     own = unit(own - own.sum(axis=0) / (len(own) + PRIOR / 2))
     vectors[signed] = own

@@ -19,8 +19,10 @@ from segment.track import FACE_POINTS, HAND_POINTS, LEFT, NOSE, RIGHT, WRIST, WR
 
 BRIEF = 0.09  # seconds between two looks at a hand, within which a straight line is as good as a third
 # Distances are in shoulder widths, averaged over a hand's points.
-BENT = 0.2  # a hand ends a step this far from where its last step pointed: a straight line would miss its way
+BENT = 0.1  # a hand ends a step this far from where its last step pointed: a straight line would miss its way
 FAR = 0.5  # or it has moved this far in the step
+STRAIGHT = 0.05  # the middle of a few frames lies this near the line between their ends: so do the rest
+SLOW = 0.12  # moved less than this in a brief time: a straight line is as good as the network
 NEAR = 0.08  # the body's wrist has moved less than this: the hand is where it was
 RAISED = 0.6  # a wrist less than this below the shoulders
 VISIBLE = 0.1
@@ -176,6 +178,13 @@ class Person:
                 for guess, wrist in zip(expected, WRISTS, strict=True)
             ]
             self._assign(moment, np.stack(wrists))
+        for side in list(further):
+            hand, guess = moment.hands[side], expected[side]
+            both_ends = self._at(first).hands[side] and self._at(last).hands[side]
+            if hand and guess and both_ends and self._apart(hand.points, guess.points) < STRAIGHT:
+                self._interpolate(first, middle, side)
+                self._interpolate(middle, last, side)
+                further.remove(side)
         self._fill_hands(first, middle, further)
         self._fill_hands(middle, last, further)
 
@@ -198,10 +207,12 @@ class Person:
         if self._cut(first, last):  # the two ends say nothing of what lies between
             hands[side] = self._recover(middle, side)
             return True
-        start, end = self._at(first), self._at(last)
-        if last - first == 2 and end.time - start.time < BRIEF and start.hands[side] and end.hands[side]:
-            hands[side] = guess
-            return False
+        start, end = self._at(first).hands[side], self._at(last).hands[side]
+        if guess and start and end and last - first == 2:
+            brief = self._at(last).time - self._at(first).time < BRIEF
+            slow = brief and self._apart(start.points, end.points) < SLOW
+            hands[side] = guess if slow else self._look(middle, guess.region) or guess
+            return not slow
         if guess:
             hands[side] = self._look(middle, guess.region) or self._recover(middle, side)
         elif last - first > 2 and self.body and self._guess(self.body, side):
