@@ -26,7 +26,12 @@ BAND = 0.1  # estimated purities this close count as equal
 
 
 def cluster_signs(
-    vectors: Array, signers: Array, setting: Setting | None = None, known: Constraints | None = None
+    vectors: Array,
+    signers: Array,
+    setting: Setting | None = None,
+    known: Constraints | None = None,
+    *,
+    durations: Array | None = None,
 ) -> Clustering:
     """Cluster unit vectors by `setting`, or by the best of a sweep. `signers` numbers each sign's signer.
 
@@ -50,6 +55,13 @@ def cluster_signs(
     size = np.bincount(labels[labels != NOISE])
     # Tight clusters are purer, and so are those that stand apart: transitions and slack hands resemble everything.
     purity = 0.12 * np.log(size) - 0.2 * (size == 2) - sweep.cluster_means(labels, 2.5 * spread + 1.5 * crowding)
+    # Chance makes few clusters of a dozen, and few whose members last equally long.
+    purity += 0.15 * np.log(np.minimum(size, 12))
+    if durations is not None:
+        lengths = np.log(durations)
+        purity -= 0.5 * np.sqrt(
+            (sweep.cluster_means(labels, lengths**2) - sweep.cluster_means(labels, lengths) ** 2).clip(0)
+        )
     order = np.lexsort((purity, size, sweep.cluster_variety(labels, signers), np.floor(purity / BAND)))
     return Clustering(sweep.ranked(labels, np.argsort(order)), spread, chosen, trials, (others, distances))
 

@@ -59,3 +59,10 @@ def test_the_search_of_a_large_space_finds_nearly_all_near_neighbours():
 def test_too_few_signs():
     for count in (0, 1, 2):
         assert cluster_signs(productions([1] * 2)[0][:count], np.zeros(count, int)).labels.tolist() == [-1] * count
+
+
+def test_a_cluster_whose_members_last_equally_long_comes_first():
+    vectors, signs = productions([4, 4] + [1] * 80, [0.02, 0.02] + [0] * 80, dimensions=4096)
+    for even in (0, 1):
+        durations = np.where(signs == even, 0.4, np.resize([0.2, 0.8], len(signs)))
+        assert cluster_signs(vectors, np.zeros(len(signs), int), durations=durations).labels[4 * even] == 0

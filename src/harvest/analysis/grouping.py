@@ -51,7 +51,8 @@ def cluster_level(
     if level == "phoneme":
         return phonemes.cluster_phonemes(features, signers, setting, known)
     known = replace(known, apart=np.vstack([known.apart, _successive(places)]))
-    return signs.cluster_signs(features, signers, setting, known)
+    durations = np.array([max(place.end - place.start, 0.04) for place in places])
+    return signs.cluster_signs(features, signers, setting, known, durations=durations)
 
 
 def _successive(places: Sequence[Place]) -> Array:

@@ -24,7 +24,7 @@ from segment import embedding
 from segment.track import Level
 
 # Raise these when the results for a given track change, and every corpus is brought up to date.
-SEGMENTING, CLUSTERING = 1, 1
+SEGMENTING, CLUSTERING = 1, 2
 WORTH_WORKERS = 1200  # seconds of video: less is cut sooner than workers start
 NEEDS_ROOM = 4 * 3600  # seconds of video: clustering more has better uses for the idle workers' memory
 

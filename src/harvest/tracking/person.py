@@ -1,8 +1,8 @@
 """Following one person, a step of a few frames at a time.
 
 The networks run on the last frame of each step. A hand that keeps its course is interpolated over the frames before
-that. Otherwise the network also looks at the middle one, in the place that the ends point to. Where a hand or the body
-is seen at one end only, halving finds the very frame at which it comes or goes.
+that. Otherwise they are filled by halving: the network looks at the middle one, in the place that the ends point to.
+Where a hand or the body is seen at one end only, that also finds the very frame at which it comes or goes.
 """
 
 from dataclasses import dataclass
