@@ -8,7 +8,7 @@ from numba import njit
 
 from segment.track import Array
 
-LANES = 256  # strings that are compared with a query in one sweep, as vectors
+LANES = 64  # strings that are compared with a query in one sweep, as vectors
 GAIN = np.uint16
 
 
@@ -29,30 +29,31 @@ class CodeSpace:
         self._symbols = np.frombuffer(b"".join(strings), dtype=np.uint8)
         self._savings = (2 * self._indel - costs).astype(GAIN)
 
-    def _lay_out(self, columns: Array) -> tuple[Array, Array, Array]:
-        """Strings of one length form blocks, stored position by position, so that the kernel reads vectors."""
+    def _lay_out(self, columns: Array) -> tuple[Array, Array, Array, Array]:
+        """Strings of like length form blocks, stored position by position, so that the kernel reads vectors.
+
+        Returns where each block starts, each lane's length, what each symbol gains there, and each column's lane.
+        """
         order = np.argsort(self._lengths[columns], kind="stable")
-        blocks, symbols, done, offset = [], [np.empty(0, np.uint8)], 0, 0
-        for length, count in zip(*np.unique(self._lengths[columns], return_counts=True), strict=True):
-            for first in range(0, count, LANES):
-                members = columns[order[done + first : done + min(first + LANES, count)]]
-                lanes = np.resize(members, -(-len(members) // 32) * 32)  # whole vectors only
-                symbols.append(self._symbols[self._starts[lanes] + np.arange(length)[:, None]].ravel())
-                blocks.append((done + first, len(lanes), length, offset))
-                offset += len(symbols[-1])
-            done += count
-        gains = np.ascontiguousarray(self._savings[:, np.concatenate(symbols)])
-        return np.array(blocks, dtype=np.int64).reshape(-1, 4), gains, np.argsort(order)
+        lanes = np.pad(columns[order], (0, -len(order) % LANES), "edge").reshape(-1, LANES)
+        lengths = self._lengths[lanes]
+        block, position = np.nonzero(np.arange(lengths.max(initial=0)) < lengths[:, -1:])
+        inside = position[:, None] < lengths[block]
+        symbols = np.full(inside.shape, len(self._savings), dtype=np.uint8)
+        symbols[inside] = self._symbols[(self._starts[lanes][block] + position[:, None])[inside]]
+        gains = np.pad(self._savings, ((0, 0), (0, 1))).take(symbols.ravel(), axis=1)  # nothing, past a string's end
+        return np.append(0, lengths[:, -1].cumsum()), lengths.astype(np.float32).ravel(), gains, np.argsort(order)
 
     @cached_property
-    def _whole(self) -> tuple[Array, Array, Array]:
+    def _whole(self) -> tuple[Array, Array, Array, Array]:
         return self._lay_out(np.arange(self.size))
 
     def distances(self, rows: Array, columns: Array | None = None) -> Array:
         """From the strings numbered `rows` to those numbered `columns`, or to all."""
-        blocks, gains, place = self._whole if columns is None else self._lay_out(columns)
-        out = np.empty((len(rows), len(place)), dtype=np.float32)
-        _compare(self._symbols, self._starts[rows], self._lengths[rows], blocks, gains, self._indel, place, out)
+        out = np.empty((len(rows), self.size if columns is None else len(columns)), dtype=np.float32)
+        if out.size:
+            layout = self._whole if columns is None else self._lay_out(columns)
+            _compare(self._symbols, self._starts[rows], self._lengths[rows], *layout, self._indel, out)
         return out
 
 
@@ -62,45 +63,31 @@ def _compare(
     starts: Array,
     lengths: Array,
     blocks: Array,
+    theirs: Array,
     gains: Array,
+    lane_of: Array,
     indel: int,
-    place: Array,
     out: Array,
 ) -> None:
     # The table holds what an alignment saves over deleting one string and inserting the other, which
-    # leaves one addition in each cell.
-    table = np.zeros((2, (blocks[-1, 2] + 1 if len(blocks) else 1) * LANES), dtype=GAIN)
-    by_length = np.empty(len(place) + 32, dtype=np.float32)
+    # leaves one addition in each cell. Unsigned indices need no check for wrapping round, and so vectorise.
+    table = np.zeros((2, (blocks[-1] - blocks[-2] + 1) * LANES), dtype=GAIN)
+    saved, distances = np.empty(len(theirs), dtype=GAIN), np.empty(len(theirs), dtype=np.float32)
+    cost, width = np.float32(indel), np.uint64(LANES)
     for row in range(len(starts)):
-        query = symbols[starts[row] : starts[row] + lengths[row]]
-        for block in range(len(blocks)):
-            first, lanes, length, offset = (
-                blocks[block, 0],
-                blocks[block, 1],
-                blocks[block, 2],
-                blocks[block, 3],
-            )
-            cells = lanes * length
-            table[0, : cells + lanes] = 0
-            table[1, :lanes] = 0
-            for i in range(len(query)):
-                _next_row(table[i % 2], table[1 - i % 2], gains[query[i], offset : offset + cells], lanes, length)
-            saved, target = table[len(query) % 2, cells:], by_length[first:]
-            most, longer = (
-                np.float32(indel * (length + len(query))),
-                np.float32(indel * max(length, len(query), 1)),
-            )
-            for lane in range(lanes):
-                target[lane] = (most - np.float32(saved[lane])) / longer
-        for column in range(len(place)):
-            out[row, column] = by_length[np.uint64(place[column])]
-
-
-@njit(inline="always")
-def _next_row(above: Array, row: Array, gains: Array, lanes: int, length: int) -> None:
-    width = np.uint64(lanes)  # unsigned indices need no check for wrapping round, and so vectorise
-    for position in range(length):
-        at = np.uint64(position * lanes)
-        for lane in range(width):
-            cell = at + lane
-            row[cell + width] = max(GAIN(above[cell] + gains[cell]), max(above[cell + width], row[cell]))
+        for block in range(len(blocks) - 1):
+            first, cells = np.uint64(blocks[block] * LANES), np.uint64((blocks[block + 1] - blocks[block]) * LANES)
+            table[0, : cells + width] = 0
+            for i in range(lengths[row]):
+                above, here, symbol = i & 1, 1 - (i & 1), symbols[starts[row] + i]
+                for cell in range(cells):
+                    diagonal = GAIN(table[above, cell] + gains[symbol, first + cell])
+                    table[here, cell + width] = max(diagonal, max(table[above, cell + width], table[here, cell]))
+            for lane in range(width):
+                saved[np.uint64(block) * width + lane] = table[lengths[row] & 1, cells + lane]
+        ours = np.float32(lengths[row])
+        for lane in range(len(theirs)):
+            edits = cost * (theirs[lane] + ours) - np.float32(saved[lane])
+            distances[lane] = edits / (cost * max(theirs[lane], ours, np.float32(1)))
+        for column in range(len(lane_of)):
+            out[row, column] = distances[np.uint64(lane_of[column])]

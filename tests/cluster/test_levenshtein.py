@@ -34,3 +34,11 @@ def test_at_unit_costs_it_is_levenshtein_also_across_blocks():
 def test_a_string_that_would_overflow_is_refused():
     with pytest.raises(ValueError, match="too long"):
         CodeSpace([bytes(6000)], substitution_costs())
+
+
+def test_many_strings_fill_several_blocks_of_lanes():
+    random, costs = np.random.default_rng(0), substitution_costs()
+    codes = [random.integers(24, size=length, dtype=np.uint8).tobytes() for length in random.geometric(0.2, 200) - 1]
+    rows, columns = np.arange(0, 200, 25), random.permutation(200)[:150]
+    wanted = [[naive.levenshtein(codes[row], codes[column], costs) for column in columns] for row in rows]
+    np.testing.assert_allclose(CodeSpace(codes, costs).distances(rows, columns), wanted, atol=1e-6)
