@@ -10,9 +10,10 @@ from segment.track import PALM, SHOULDERS, Array, Span, Track
 # Distances are in shoulder widths.
 SAME_PLACE = 0.8
 CUT = 0.4  # a neck that moves this far in a few frames is in another shot
-CHEST, WAIST = 0.5, 1.4  # below the shoulders
+CHEST, BELLY, WAIST = 0.5, 1.1, 1.4  # below the shoulders
 MOVING = 0.4  # a second
 BRIEFEST = 0.1  # seconds of movement; less is the tracker's jitter
+HELD = 0.6  # seconds
 SIGNING_SHARE = 0.2  # of their time in view: a bystander's hands move less than this
 RIVAL_SHARE = 0.25  # of the main signer's signing: a gesture or two does not make a second signer
 TOGETHER = 0.25  # of their time in view: two who share the picture this long are two people
@@ -36,10 +37,10 @@ class _Sighting:
         left, right = self.track.body[:, SHOULDERS, :2].swapaxes(0, 1)
         return max(float(np.median(np.linalg.norm(left - right, axis=1))), 1e-6)
 
-    @cached_property
-    def raised(self) -> int:
-        """How often a hand is seen above the chest."""
-        return int((self.track.hands[:, :, PALM, 1].mean(axis=2) < self.necks[:, 1:] + CHEST * self.scale).sum())
+    def above(self, level: float) -> int:
+        """In how many frames a hand is above this level."""
+        heights = self.track.hands[:, :, PALM, 1].mean(axis=2)
+        return int((heights < self.necks[:, 1:] + level * self.scale).any(axis=1).sum())
 
     @cached_property
     def signing(self) -> float:
@@ -91,7 +92,7 @@ def find_signers(sightings: list[Track]) -> list[Track]:
             people.append(nearest := _Person())
         nearest.sightings.append(sighting)
 
-    people.sort(key=lambda person: (-person.signing, -sum(one.raised for one in person.sightings), -person.seen))
+    people.sort(key=lambda person: (-person.signing, -sum(one.above(CHEST) for one in person.sightings), -person.seen))
     signers = people[:1]
     for person in people[1:]:
         if person.signing >= SIGNING_SHARE * person.seen:
@@ -127,6 +128,7 @@ def chosen_signers(signers: list[Track], choice: str) -> dict[int, Track]:
 
 
 def shows_signing(track: Track) -> bool:
-    """A hand moves, or is held above the chest: some signs move only the fingers."""
+    """A hand moves, is raised above the chest, or is held before the body: some signs move only the fingers."""
     sighting = _Sighting(track)
-    return sighting.signing >= BRIEFEST or sighting.raised > 2
+    held = sighting.above(BELLY) / len(track.times) * sighting.span.duration
+    return sighting.signing >= BRIEFEST or sighting.above(CHEST) > 2 or held >= HELD

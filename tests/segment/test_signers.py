@@ -61,3 +61,9 @@ def test_a_cut_between_still_people_is_no_signing(performance):
     one, other = as_track(rest, 100, (100, 100)), as_track(rest, 60, (300, 150))
     cut = {name: np.concatenate([getattr(one, name)[:10], getattr(other, name)[10:]]) for name in ("body", "hands")}
     assert not shows_signing(replace(one, **cut))
+
+
+def test_a_hand_held_still_before_the_body_may_be_signing_but_not_one_at_rest(performance):
+    rest = replace(performance, body=performance.body[[0] * 20], hands=performance.hands[[0] * 20])
+    assert not shows_signing(as_track(rest))
+    assert shows_signing(as_track(replace(rest, hands=rest.hands + np.float32([0, 1, 0]))))
