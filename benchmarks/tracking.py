@@ -35,6 +35,7 @@ def main():
     parser.add_argument("videos", nargs="+")
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--work", type=Path, help="a folder in which to keep the inputs for another run")
+    parser.add_argument("--workers", type=int, nargs="+", help="video_to_pose's; by default 1, the cores, and one more")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
@@ -45,7 +46,7 @@ def main():
         timed(*HARVEST, "demo", "--corpus", Path(scratch, "warm"))  # compiles the kernels
         theirs = {
             workers: timed(program, "-i", video, "-o", work / f"{workers}.pose", "--workers", workers)
-            for workers in sorted({1, loky.cpu_count(), loky.cpu_count() + 1})
+            for workers in options.workers or sorted({1, loky.cpu_count(), loky.cpu_count() + 1})
         }
         print(
             "video_to_pose:",
@@ -60,7 +61,7 @@ def main():
 
         (ours, _), (reference, width) = (
             hands_and_shoulders(work / "looped.pose"),
-            hands_and_shoulders(work / "1.pose"),
+            hands_and_shoulders(work / f"{min(theirs)}.pose"),
         )
         found, wanted = ~np.isnan(ours[:, :, 0, 0]), ~np.isnan(reference[:, :, 0, 0])
         apart = np.linalg.norm(ours - reference, axis=-1).mean(axis=-1) / width[:, None]

@@ -130,9 +130,6 @@ def sound(path, seconds=2):
         frame.sample_rate, frame.pts = 16000, 0
         output.mux(stream.encode(frame))
         output.mux(stream.encode())
-    if codec == "libsvtav1" and hasattr(os, "sched_setscheduler"):
-        # Under root it makes this thread real-time, and a browser or server that inherits that starves the others.
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     return path
 
 

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -273,3 +274,15 @@ def test_a_migration_is_all_or_nothing(tmp_path):
         .fetchone()[0]
         == 1
     )
+
+
+def test_a_decision_keeps_a_videos_phrases_without_finding_them_again(harvest, tmp_path, monkeypatch):
+    pose_file(tmp_path / "a.pose", "SUN RISE BIRD SING WIDE SKY " * 3, 0)
+    harvest("run", "a.pose")
+    before = [row for row in rows("corpus/out/segments.csv") if row["level"] == "phrase"]
+    monkeypatch.setattr("harvest.analysis.cutting.windows", None)
+    Path("a.csv").write_text("source,start,end,gloss\na.pose,0.1,0.3,EARLY\n")
+    assert harvest("import", "a.csv")[0] == 0
+    after = rows("corpus/out/segments.csv")
+    assert [row for row in after if row["level"] == "phrase"] == before != []
+    assert json.loads(harvest("status", "--json")[1])["segments"] == Counter(row["level"] for row in after)

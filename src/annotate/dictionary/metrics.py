@@ -32,7 +32,7 @@ def similarity_scorers(parts: Array) -> dict[str, Callable[[Array], Array]]:
     return overall | {f"NDCG@20 {part}": ndcg(parts[:, index], 20) for index, part in enumerate(PARTS)}
 
 
-def random_orders(queries: int, entries: int) -> Sequence[Array]:
-    """Seeded. A thousand rankings are shared by all queries."""
+def random_orders(entries: int) -> Sequence[Array]:
+    """Seeded. Each is (1, entries), and stands for all queries."""
     random = np.random.default_rng(0)
-    return [np.broadcast_to(random.permutation(entries), (queries, entries)) for _ in range(RANDOM_RANKINGS)]
+    return [random.permutation(entries)[None] for _ in range(RANDOM_RANKINGS)]

@@ -44,7 +44,11 @@ function showTimeline(data) {
 
 function showTrack(data) {
   if (data.id !== $("choice").value) return;
-  const unpack = (text) => new Int16Array(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
+  const unpack = (text) => {
+    const raw = atob(text), bytes = new Uint8Array(raw.length);
+    for (let at = 0; at < raw.length; at++) bytes[at] = raw.charCodeAt(at);
+    return new Int16Array(bytes.buffer);
+  };
   tracked = { ...data, signers: data.signers.map(unpack), picture: Object.assign(new Image(), { onload: paint }) };
   if (data.similarity) tracked.picture.src = data.similarity;
   paint();
@@ -142,4 +146,5 @@ $("film").onerror = () => { $("film").hidden = true; paint(); };
 $("choice").onchange = () => choose($("choice").value);
 $("bones").onchange = onresize = paint;
 onhashchange = obeyLink;
-if (!obeyLink() && $("choice").value) choose($("choice").value);
+// A long video's data must not hold up the page.
+onload = () => { if (!obeyLink() && $("choice").value) choose($("choice").value); };

@@ -35,11 +35,11 @@ class Pinned:
 @dataclass(eq=False)
 class Cut:
     segments: list[tuple[Segment, bytes]] = field(default_factory=list)  # each with its features
-    windows: dict[int, tuple[Windows, list[Alignment]]] = field(default_factory=dict)  # by signer
+    windows: dict[int, tuple[Windows, list[Alignment]]] | None = None  # by signer; None if they were not asked for
 
 
 def cut_video(track_file: Path, video: HeldVideo, pinned: Pinned, *, paper: bool = False, phrases: bool = True) -> Cut:
-    cut, signers = Cut(), tracks.load(track_file)
+    cut, signers = Cut(windows={} if phrases else None), tracks.load(track_file)
     followed = chosen_signers(signers, video.follow)
     for number, track in enumerate(signers, 1):
         own = [place for place in pinned.places if place.signer == number]
@@ -52,7 +52,7 @@ def cut_video(track_file: Path, video: HeldVideo, pinned: Pinned, *, paper: bool
         cut.segments += _phonemes(video.id, number, signing, phonemes, [p for p in own if p.level == "phoneme"])
         decided = [place for place in own if place.level == "sign"]
         cut.segments += _signs(video.id, number, signing, dominant, spans if number in followed else [], decided)
-        if phrases and number in followed and not video.isolated and len(found := windows(signing)):
+        if cut.windows is not None and number in followed and not video.isolated and len(found := windows(signing)):
             repeats = chain_phonemes([p for p in phonemes if p.hand == dominant]) if paper else repeats_within(found)
             cut.windows[number] = found, repeats
     cut.segments = [item for item in cut.segments if item[0].place not in pinned.hidden]

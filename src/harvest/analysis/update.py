@@ -53,11 +53,13 @@ def _cut_stale(store: Store, standing: Standing, paper: bool, workers: Workers, 
     for video in videos.every(store):
         places = decided.get(video.id, [])
         hidden = [place for place in places if standing.status[place].verdict == "moved"]
-        settings[video] = f"version={SEGMENTING}.{embedding.VERSION} signer={video.follow} dominant={video.dominant} "
-        settings[video] += f"isolated={bool(video.isolated)} paper={paper} decided={digest([places, hidden])}"
+        base = f"version={SEGMENTING}.{embedding.VERSION} signer={video.follow} dominant={video.dominant} "
+        base += f"isolated={bool(video.isolated)} paper={paper} "
+        settings[video] = f"{base}decided={digest([places, hidden])}"
         if video.tracker and video.segmented != settings[video]:
-            pinned = Pinned(places, frozenset(hidden))
-            jobs[video] = partial(cut_video, store.track_file(video.id), video, pinned, paper=paper)
+            # Windows cost most, and no decision changes them.
+            pinned, phrases = Pinned(places, frozenset(hidden)), not video.segmented.startswith(base)
+            jobs[video] = partial(cut_video, store.track_file(video.id), video, pinned, paper=paper, phrases=phrases)
     few = len(jobs) < 2 or sum(video.duration for video in jobs) <= WORTH_WORKERS
     for done, (video, cut) in enumerate(
         (Workers(0) if few else workers).run((video, [job]) for video, job in jobs.items()), 1
@@ -71,10 +73,10 @@ def _cut_stale(store: Store, standing: Standing, paper: bool, workers: Workers, 
 
 def _keep(store: Store, video: HeldVideo, settings: str, cut: Cut) -> None:
     with transaction(store.db) as db:
-        for table in ("segments", "windows"):
+        for table in ("segments",) if cut.windows is None else ("segments", "windows"):
             db.execute(f"DELETE FROM {table} WHERE video = ?", [video.id])
         segments.insert(store, cut.segments)
-        for signer, found in cut.windows.items():
+        for signer, found in (cut.windows or {}).items():
             windows.save(store, (video.id, signer), *found)
         db.execute("UPDATE videos SET segmented = ? WHERE id = ?", [settings, video.id])
         store.set("clustered", None)
@@ -103,5 +105,7 @@ def _cluster(store: Store, standing: Standing, wanted: dict[str, Any]) -> None:
             store.set(f"{level} sweep", {"chosen": asdict(result.chosen), "trials": [asdict(t) for t in result.trials]})
         db.execute("DELETE FROM segments WHERE level = 'phrase'")
         segments.insert(store, ((segment, b"") for segment in grouping.phrase_segments(phrases, standing)))
+        store.set("clustered", None)
+        store.set("counts", segments.counts(store))
         store.set("clustered", wanted)
         store.set("clusterings", store.setting("clusterings", 0) + 1)

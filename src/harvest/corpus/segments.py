@@ -90,6 +90,8 @@ def sample(store: Store, level: str, most: int) -> tuple[list[bytes], list[int |
 
 
 def counts(store: Store) -> dict[str, tuple[int, int]]:
-    """Segments and clusters, by level."""
+    """Segments and clusters, by level. While the clusters are up to date, so is the tally that was kept of them."""
+    if store.setting("clustered") and (kept := store.setting("counts")):
+        return {level: (segments, found) for level, (segments, found) in kept.items()}
     rows = store.db.execute("SELECT level, count(*), count(DISTINCT cluster) FROM segments GROUP BY level")
     return {level: (segments, found) for level, segments, found in rows}

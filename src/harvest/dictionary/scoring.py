@@ -55,7 +55,7 @@ def score_lookup(lexicon: Lexicon, rankings: Sequence[tuple[str, Ranking | None]
         return metrics.accuracy(each, right) | similar
 
     ours = per_query(orders)
-    by_chance = [per_query(each) for each in metrics.random_orders(len(orders), len(ranked))]
+    by_chance = [per_query(each) for each in metrics.random_orders(len(ranked))]
     figures = [
         LookupFigure(
             name,
