@@ -21,12 +21,9 @@ HANDS: tuple[Hand, Hand] = ("left", "right")
 BODY_POINTS = 33
 NOSE = 0
 EYES = [2, 5]
-EARS = [7, 8]
-MOUTH = [9, 10]
 SHOULDERS = [11, 12]
 ELBOWS = [13, 14]
 WRISTS = [15, 16]
-HIPS = [23, 24]
 
 # A hand runs wrist, then thumb to little finger, each from base to tip.
 HAND_POINTS = 21
