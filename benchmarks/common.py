@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import re
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from timeit import repeat
 from unittest.mock import patch
 
 import cv2
+import httpx
 import numpy as np
 
 from harvest.encode import write_video
@@ -31,6 +33,16 @@ def timed(*command):
 
 def least(call, times=5):
     return min(repeat(call, number=1, repeat=times))
+
+
+def warm_lookup(clip, *where):
+    """Seconds in which a running `harvest serve` answers a clip."""
+    with subprocess.Popen([*HARVEST, "serve", *where, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        url = re.search(r"http://\S+", server.stderr.readline())[0]
+        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            seconds = least(lambda: client.post("lookup", content=clip.read_bytes()).raise_for_status())
+        server.kill()
+    return seconds
 
 
 def looped(sources, target: Path, seconds, size=(1280, 720), fps=30):

@@ -7,16 +7,14 @@ Each time is that of a whole process, unless it says "warm", and stands beside t
 
 import argparse
 import csv
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import httpx
 import numpy as np
-from common import HARVEST, least, looped, timed
+from common import HARVEST, least, looped, timed, warm_lookup
 from playwright.sync_api import sync_playwright
 
 from annotate.labelstudio.client import Studio
@@ -71,12 +69,7 @@ def dictionaries(table, data, clip, scratch):
         table.tracking[name] = table.tracking["3 seconds"]  # from here on, the input is the query
         table.command("lookup", name, clip, *where)
         table.row("`Dictionary.lookup`, warm", name, least(lambda where=where: Dictionary(where[1]).lookup([clip])))
-        with subprocess.Popen([*HARVEST, "serve", *where, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-            url = re.search(r"http://\S+", server.stderr.readline())[0]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                ask = client.build_request("POST", "lookup", content=clip.read_bytes())
-                table.row("the look-up page, warm", name, least(lambda ask=ask: client.send(ask).raise_for_status()))
-            server.kill()
+        table.row("the look-up page, warm", name, warm_lookup(clip, *where))
     table.command("evaluate lookup", "3,000 signs, 294 queries", data / "isolated/queries.csv", *where)
     return where
 

@@ -6,18 +6,15 @@ The videos are looped to 400 seconds of 360p. The one-hour track is made from th
 """
 
 import argparse
-import re
 import shutil
-import subprocess
 import tempfile
 import time
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import httpx
 import numpy as np
-from common import HARVEST, least, looped
+from common import least, looped, warm_lookup
 from scale import build, measured, tracks_of
 from threadpoolctl import threadpool_limits
 
@@ -89,12 +86,7 @@ def lookups(dictionary, clip, scratch):
     lexicon, query = Dictionary(large.folder).lexicon(), Query.of(sign)
     ranking = least(lambda: lexicon.answer(query, lexicon.ranker.rank(query), None))
     print(f"ranking {len(lexicon.entries):,} entries: {ranking * 1000:.0f} ms, {ranking / tracking:.3f}x tracking")
-    command = [*HARVEST, "serve", "--corpus", scratch / "clips", "--dictionary", large.folder, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        url = re.search(r"http://\S+", server.stderr.readline())[0]
-        with httpx.Client(trust_env=False, timeout=60) as client:
-            warm = least(lambda: client.post(f"{url}lookup", content=clip.read_bytes()).raise_for_status())
-        server.kill()
+    warm = warm_lookup(clip, "--corpus", scratch / "clips", "--dictionary", large.folder)
     print(f"a warm look-up on the page: {warm * 1000:.0f} ms, {warm / tracking:.2f}x tracking its clip")
 
 

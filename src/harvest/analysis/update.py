@@ -60,6 +60,7 @@ def _cut_stale(store: Store, standing: Standing, paper: bool, workers: Workers, 
             # Windows cost most, and no decision changes them.
             pinned, phrases = Pinned(places, frozenset(hidden)), not video.segmented.startswith(base)
             jobs[video] = partial(cut_video, store.track_file(video.id), video, pinned, paper=paper, phrases=phrases)
+    # Not `unless_few`: even workers that are running would have to load the libraries that are warm here.
     few = len(jobs) < 2 or sum(video.duration for video in jobs) <= WORTH_WORKERS
     for done, (video, cut) in enumerate(
         (Workers(0) if few else workers).run((video, [job]) for video, job in jobs.items()), 1
@@ -105,7 +106,6 @@ def _cluster(store: Store, standing: Standing, wanted: dict[str, Any]) -> None:
             store.set(f"{level} sweep", {"chosen": asdict(result.chosen), "trials": [asdict(t) for t in result.trials]})
         db.execute("DELETE FROM segments WHERE level = 'phrase'")
         segments.insert(store, ((segment, b"") for segment in grouping.phrase_segments(phrases, standing)))
-        store.set("clustered", None)
-        store.set("counts", segments.counts(store))
+        store.set("counts", segments.tally(store))
         store.set("clustered", wanted)
         store.set("clusterings", store.setting("clusterings", 0) + 1)

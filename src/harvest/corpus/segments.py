@@ -89,9 +89,13 @@ def sample(store: Store, level: str, most: int) -> tuple[list[bytes], list[int |
     return [row[0] for row in rows], [row[1] for row in rows]
 
 
-def counts(store: Store) -> dict[str, tuple[int, int]]:
-    """Segments and clusters, by level. While the clusters are up to date, so is the tally that was kept of them."""
-    if store.setting("clustered") and (kept := store.setting("counts")):
-        return {level: (segments, found) for level, (segments, found) in kept.items()}
+def tally(store: Store) -> dict[str, tuple[int, int]]:
+    """Segments and clusters, by level."""
     rows = store.db.execute("SELECT level, count(*), count(DISTINCT cluster) FROM segments GROUP BY level")
     return {level: (segments, found) for level, segments, found in rows}
+
+
+def counts(store: Store) -> dict[str, tuple[int, int]]:
+    """The `tally`. While the clusters are up to date, so is the one that was kept with them."""
+    kept = store.setting("clustered") and store.setting("counts")
+    return {level: (segments, found) for level, (segments, found) in kept.items()} if kept else tally(store)

@@ -13,8 +13,8 @@ from annotate.dictionary.ranker import KeypointRanker, Query, Ranking
 from annotate.dictionary.similarity import PARTS, Measure, Similarities
 from annotate.segments import Place
 from annotate.text import plain
+from harvest.corpus.features import vectors_of
 from harvest.dictionary.store import Clip, DictionaryStore, preview_in
-from segment import embedding
 from segment.track import Array
 
 SAME = 0.999
@@ -68,7 +68,7 @@ class Lexicon:
         self._side_views = [(number[clip.entry], clip.id) for clip in clips if clip.side]
         owners = [number[c.entry] if isinstance(c, Clip) else self._by_gloss[plain(c.gloss)] for c in self.clips]
         self.owners = np.array(owners, dtype=int)
-        stored = np.frombuffer(b"".join(clip.vector for clip in clips), dtype="<f2").reshape(-1, embedding.SIZE)
+        stored = vectors_of(clip.vector for clip in clips if not clip.side)
         self.vectors = np.vstack([stored, *(example.vector for example in examples)], dtype=np.float32)
 
     def number_of(self, gloss: str) -> int | None:

@@ -8,6 +8,7 @@ from annotate.dictionary import similarity
 from annotate.dictionary.entries import Entry
 from harvest import files
 from harvest.corpus import tracks
+from harvest.corpus.features import STORED
 from harvest.corpus.store import open_database, transaction
 from harvest.errors import HarvestError
 from harvest.forms import Form, form_in
@@ -51,7 +52,7 @@ class Clip:
     def of(self, form: Form) -> "Clip":
         described = json.dumps(asdict(replace(form.sign.description, nonmanual=())))
         return replace(
-            self, version=embedding.VERSION, description=described, vector=form.sign.vector.astype("<f2").tobytes()
+            self, version=embedding.VERSION, description=described, vector=form.sign.vector.astype(STORED).tobytes()
         )
 
 
