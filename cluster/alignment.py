@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from cluster.halves import as_single
 from cluster.timeline import Timeline
 from segment.track import Array, Span
 from segment.windows import STEP, Windows
@@ -29,7 +30,7 @@ class Alignment:
 
 def evidence(one: Windows, other: Windows) -> Array:
     """For each pair of windows, (one, other): positive where they are more alike than chance makes them."""
-    gains = one.vectors.astype(np.float32) @ other.vectors.astype(np.float32).T
+    gains = as_single(one.vectors) @ as_single(other.vectors).T
     _weigh(gains, np.sqrt(one.weights, dtype=np.float32), np.sqrt(other.weights, dtype=np.float32))
     return np.asarray(gains)
 
@@ -62,7 +63,7 @@ def align(one: Windows, other: Windows, least: float, *, least_lag: int | None =
     (Span(start=1.2, end=2.4), Span(start=0.0, end=1.2))
     """
     cells = np.zeros((3, len(other) + 2, 4), dtype=np.float32)
-    other = Windows(other.vectors.astype(np.float32), other.weights)
+    other = Windows(as_single(other.vectors), other.weights)
     best: dict[tuple[float, float], tuple[float, float, float]] = {}
     for first in range(0, len(one), ROWS):
         above = min(first, 1)

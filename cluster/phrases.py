@@ -11,7 +11,7 @@ from cluster import profiles
 from cluster.known_phrases import KnownPhrases, Phrase
 from cluster.likely_places import LikelyPlaces, widened
 from cluster.profiles import Occurrence, Profile
-from cluster.repeats import SHORTEST, Load, Match, Pair, Stretch, repeats_within
+from cluster.repeats import SHORTEST, TILE, Load, Match, Pair, Stretch, repeats_within
 from segment.track import Span
 from segment.windows import STEP, window_rows
 
@@ -21,6 +21,26 @@ AVERAGED, ROUNDS = 12, 5  # the most occurrences in a profile, and the most time
 TRIED, PAIR = 4.0, 5.0  # z-scores of a match: to look for further occurrences, and to be a phrase without any
 POSSIBLE, SURE = 2.5, 5.0  # z-scores of a further occurrence: to try it in the profile, and to keep it there
 LEFT_OVER, UNIT = 28.0, 20.0  # the scores that a match needs: in the rest of a longer one, and within a phrase
+BRIEF = 3.0  # seconds: a shorter phrase may be no more than a common sign or two
+FREE_TRIES, TRIES = 200, 2  # that give no new phrase, or a brief one: anywhere, and after those in each minute
+
+
+class _Allowance:
+    """Common signs give matches everywhere, and trying them all would take longer than tracking."""
+
+    def __init__(self) -> None:
+        self._free, self._spent = FREE_TRIES, Counter[tuple[int, float]]()
+
+    def spend(self, match: Match) -> None:
+        self._free -= 1
+        self._spent.update(self._minutes(match))
+
+    def is_spent(self, match: Match) -> bool:
+        return self._free <= 0 and any(self._spent[minute] >= TRIES for minute in self._minutes(match))
+
+    @staticmethod
+    def _minutes(match: Match) -> set[tuple[int, float]]:
+        return {(side.track, side.span.start // TILE) for side in (match.one, match.other)}
 
 
 def find_phrases(load: Load, matches: Iterable[Match], versions: Iterable[Sequence[int]] = ()) -> list[Phrase]:
@@ -45,11 +65,13 @@ def find_phrases(load: Load, matches: Iterable[Match], versions: Iterable[Sequen
     known, places = KnownPhrases(), LikelyPlaces(matches, versions)
     queue = [(-match.score, match.one, match.other) for match in matches]
     heapq.heapify(queue)
-    tried, inner = set[tuple[Stretch, Stretch]](), set[Match]()
+    tried, inner, allowance = set[tuple[Stretch, Stretch]](), set[Match](), _Allowance()
     while queue:
         loss, one, other = heapq.heappop(queue)
         match = Match(one, other, -loss)
-        if known.account_for(match) or not (pair := profiles.profile_of_match(load, match)):
+        if known.account_for(match) or allowance.is_spent(match):
+            continue
+        if not (pair := profiles.profile_of_match(load, match)):
             continue
         sides = pair.occurrences[0].stretch, pair.occurrences[1].stretch
         if sides in tried:
@@ -61,9 +83,11 @@ def find_phrases(load: Load, matches: Iterable[Match], versions: Iterable[Sequen
             profile = _grow(pair, places)
             found = [one for one in _everywhere(profile, places) if one.is_long_enough]
             is_phrase = len(found) > 2 or (match not in inner and profile.z_scores[0] >= PAIR)
-            if is_phrase and known.add(Phrase([occurrence.stretch for occurrence in found], match.score)):
+            if is_new := is_phrase and known.add(Phrase([occurrence.stretch for occurrence in found], match.score)):
                 further += (units := list(_repeats_inside(profile)))
                 inner |= set(units)
+            if not is_new or len(profile) * STEP < BRIEF:
+                allowance.spend(match)
         for each in further:
             heapq.heappush(queue, (-each.score, each.one, each.other))
     return _best_first(phrase for phrase in known.phrases if not known.is_redundant(phrase))

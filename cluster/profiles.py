@@ -7,12 +7,14 @@ windows get in a wrong order, so it means the same for any signer and any embedd
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
+from numba import njit
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from cluster.alignment import evidence
+from cluster.halves import as_single
 from cluster.repeats import SHORTEST, Load, Match, Stretch
 from cluster.warping import Warping
 from segment.layers import unit
@@ -110,9 +112,10 @@ class Profile:
         gains = evidence(self.template, region)
         (usual, spread), warping = _chance(gains, region.weights), Warping.of(gains)
         scores = (warping.scores - usual * len(self)) / (spread * len(self) ** 0.5)
+        support = self.support.mean(axis=0)
         for last in np.flatnonzero((scores >= least) & (scores == maximum_filter1d(scores, len(self)))).tolist():
             path = warping.path(last)
-            whole = _whole_part(warping.shares(path) - usual, self.support.mean(axis=0), spread)
+            whole = _whole_part(warping.shares(path) - usual, support, spread)
             if whole == slice(0, len(self)) and path[-1] + 1 - path[0] >= max(FEWEST, len(self) / SLOWEST):
                 yield float(scores[last]), Occurrence(stretch.track, path + rows.start)
 
@@ -187,10 +190,9 @@ def set_ends(profile: Profile, inner: slice) -> Profile | None:
 
 def average(runs: Sequence[Windows]) -> Windows:
     """Of equally long runs of windows. Its vectors are as long as theirs, so that similarities keep their scale."""
-    vectors = np.array([run.vectors for run in runs])
-    lengths = np.linalg.norm(vectors, axis=-1)
+    total, lengths = reduce(np.add, (run.vectors for run in runs)), np.array([run.lengths for run in runs])
     length = lengths.sum(axis=0) / np.maximum((lengths > 0).sum(axis=0), 1).astype(np.float32)
-    return Windows(unit(vectors.sum(axis=0)) * length[:, None], np.mean([run.weights for run in runs], axis=0))
+    return Windows(unit(total) * length[:, None], np.mean([run.weights for run in runs], axis=0))
 
 
 def best_run(values: Array) -> slice:
@@ -207,7 +209,7 @@ def best_run(values: Array) -> slice:
 def _take(track: Windows, rows: Array) -> Windows:
     """Nobody signs in rows that lie outside the track."""
     inside, rows = (rows >= 0) & (rows < len(track)), rows.clip(0, len(track) - 1)
-    return Windows(track.vectors[rows].astype(np.float32) * inside[:, None], track.weights[rows] * inside)
+    return Windows(as_single(track.vectors[rows]) * inside[:, None], track.weights[rows] * inside)
 
 
 def _at_mean_tempo(occurrences: Sequence[Occurrence]) -> Sequence[Occurrence]:
@@ -258,13 +260,15 @@ def _unbroken(support: Array, inner: slice) -> slice:
 
 def _whole_part(own: Array, usual: Array, spread: float) -> slice:
     """An end is lacking where an occurrence's support is clearly below what its rest leads to expect."""
+    own, usual = own.astype(float), usual.astype(float)
+    return slice(_lacking(own, usual, spread), len(own) - _lacking(own[::-1].copy(), usual[::-1].copy(), spread))
 
-    def lacking(own: Array, usual: Array) -> int:
-        got, expected = np.cumsum(own)[:-1], np.cumsum(usual)[:-1]
-        strength = ((own.sum() - got) / np.maximum(usual.sum() - expected, 1e-6)).clip(0, 1)
-        counts = np.arange(1, len(own))
-        odds = (strength * expected * LACKING - got) * (strength * expected / counts).clip(0) / spread**2
-        count = int(odds.argmax()) + 1
-        return count if count >= LEAST_END * len(own) and odds.max() > LACKS else 0
 
-    return slice(lacking(own, usual), len(own) - lacking(own[::-1], usual[::-1]))
+@njit(cache=True, nogil=True)
+def _lacking(own: Array, usual: Array, spread: float) -> int:
+    """How many windows are lacking at the start."""
+    got, expected = np.cumsum(own)[:-1], np.cumsum(usual)[:-1]
+    strength = ((own.sum() - got) / np.maximum(usual.sum() - expected, 1e-6)).clip(0, 1)
+    odds = (strength * expected * LACKING - got) * np.maximum(strength * expected / np.arange(1, len(own)), 0)
+    count = int(odds.argmax()) + 1
+    return count if count >= LEAST_END * len(own) and odds.max() > LACKS * spread**2 else 0

@@ -1,6 +1,7 @@
 """Fitting a whole run of windows, the template, into a longer one by dynamic time warping."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -36,7 +37,11 @@ class Warping:
     def path(self, last: int | None = None) -> Array:
         """The track's window for each of the template's, (template,): in the best fit, or the best up to `last`."""
         last = int(self.scores.argmax()) if last is None else last
-        return np.asarray(_trace(self.totals, last, np.float32(STAY), np.float32(SKIP)))
+        return np.asarray(_trace(self.totals, self._tops, last, np.float32(STAY), np.float32(SKIP)))
+
+    @cached_property
+    def _tops(self) -> Array:
+        return np.asarray(self.totals.max(axis=1))
 
     def shares(self, path: Array) -> Array:
         """What each window of the template adds to the score of a `path`, (template,)."""
@@ -55,14 +60,14 @@ def _accumulate(gains: Array, stay: np.float32, skip: np.float32) -> Array:
 
 
 @njit(cache=True, nogil=True)
-def _trace(totals: Array, last: int, stay: np.float32, skip: np.float32) -> Array:
+def _trace(totals: Array, tops: Array, last: int, stay: np.float32, skip: np.float32) -> Array:
     path = np.full(len(totals), last)
     for row in range(len(totals) - 2, -1, -1):
         after = path[row + 1]
-        path[row], best, top = after, totals[row, after] - stay, totals[row, : after + 1].max()
+        path[row], best = after, totals[row, after] - stay
         for column in range(after - 1, -1, -1):
             cost = skip * (after - 1 - column)
-            if top - cost < best:
+            if tops[row] - cost < best:
                 break
             if totals[row, column] - cost >= best:
                 path[row], best = column, totals[row, column] - cost

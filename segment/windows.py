@@ -1,6 +1,7 @@
 """Signing as a run of short overlapping windows, for finding what is repeated."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class Windows:
 
     def __getitem__(self, rows: slice) -> "Windows":
         return Windows(self.vectors[rows], self.weights[rows])
+
+    @cached_property
+    def lengths(self) -> Array:
+        """Of the vectors, (windows,)."""
+        return np.asarray(np.linalg.norm(self.vectors, axis=-1))
 
 
 def window_rows(span: Span) -> slice:
