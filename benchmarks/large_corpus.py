@@ -32,7 +32,7 @@ def real_signs(corpora):
     """The signs that were found in these corpora, each as if filmed by one camera."""
     for store in (Store(Path(folder), create=False) for folder in corpora):
         for video in videos.every(store):
-            signers = tracks.load(store.track_file(video.id), faces=False)
+            signers = tracks.load(store.track_file(video.id))
             for sign in segments.of_video(store, video.id, "sign"):
                 own = signers[sign.key.signer - 1].during(sign.key.span)
                 left, right = own.body[:, SHOULDERS].mean(axis=0) if len(own.times) > 4 else np.full((2, 3), np.nan)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from cluster.halves import as_single
 from cluster.timeline import Timeline
+from cluster.vectors import as_single
 from segment.track import Array, Span
 from segment.windows import STEP, Windows
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cluster.methods import NOISE, renumber
+from cluster.vectors import as_single
 from segment.track import Array
 
 
@@ -41,14 +42,16 @@ def follow(labels: Array, vectors: Array, known: Constraints, widest: float) -> 
     followed = np.where(group_of == NOISE, labels, first + group_of)
     both_ways = np.vstack([known.apart, known.apart[:, ::-1]])
     barred = {(one, group_of[other]) for one, other in both_ways[group_of[both_ways[:, 1]] != NOISE].tolist()}
-    sums = [vectors[group].sum(axis=0) for group in known.together]
+    sums = [as_single(vectors[group]).sum(axis=0) for group in known.together]
     touched = np.flatnonzero(np.isin(labels, labels[group_of != NOISE]) & (labels != NOISE))
     touched = touched[np.argsort(labels[touched], kind="stable")]
     for members in np.split(touched, np.flatnonzero(np.diff(labels[touched])) + 1):
         loose, nearest = members[group_of[members] == NOISE], np.array(-np.inf)
+        own = as_single(vectors[loose])
+        to_each_other = own @ own.sum(axis=0)
         for number, inside in sorted(Counter(group_of[np.setdiff1d(members, loose)].tolist()).items()):
-            size, to_group = len(known.together[number]), vectors[loose] @ sums[number]
-            spread = 1 - (to_group + vectors[loose] @ vectors[loose].sum(axis=0) - 1) / max(size + len(loose) - 1, 1)
+            size, to_group = len(known.together[number]), own @ sums[number]
+            spread = 1 - (to_group + to_each_other - 1) / max(size + len(loose) - 1, 1)
             free = np.array([(segment, number) not in barred for segment in loose.tolist()], dtype=bool)
             joins = free & (to_group / size > nearest) & ((spread <= widest) | (inside == size))
             followed[loose[joins]], nearest = first + number, np.where(joins, to_group / size, nearest)

@@ -7,21 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from cluster.vectors import as_single, pair_similarities
+from segment.blocks import in_blocks
 from segment.track import Array
 
-BLOCK = 20_000
 NO_PAIRS = np.empty((0, 2), dtype=int)
-
-
-def in_blocks(count: int) -> list[slice]:
-    """Slices that cover `count` items, for work on vectors, of which a second copy of all would not fit in memory."""
-    return [slice(first, first + BLOCK) for first in range(0, max(count, 1), BLOCK)]
-
-
-def pair_similarities(vectors: Array, pairs: Array, others: Array | None = None) -> Array:
-    """(pairs,): the dot product of each pair's first in `vectors` and its second in `others`, or in `vectors`."""
-    others, parts = vectors if others is None else others, (pairs[block] for block in in_blocks(len(pairs)))
-    return np.concatenate([np.einsum("ij,ij->i", vectors[part[:, 0]], others[part[:, 1]]) for part in parts])
 
 
 def merges(
@@ -54,35 +44,46 @@ def merges(
     size = len(vectors)
     means, counts = vectors.copy() if copy else vectors, np.ones(size, dtype=np.float32)
     found, heights = [NO_PAIRS], [np.empty(0, dtype=np.float32)]
-    keys = np.unique(_keys(pairs, size))
+    keys = np.unique(_keys(pairs))
     lengths: Array = np.full(len(keys), np.nan, dtype=np.float32)
     while True:
-        allowed = ~np.isin(keys, _keys(apart, size))
-        keys, lengths = keys[allowed], lengths[allowed]
-        edges, stale = np.column_stack(np.divmod(keys, size)).astype(np.int32), np.isnan(lengths)
-        lengths[stale] = 1 - pair_similarities(means, edges[stale])
-        near = np.flatnonzero(lengths <= widest)
-        if not len(near):
+        barred = _keys(apart)
+        places = keys.searchsorted(barred)
+        lengths[places[keys.searchsorted(barred, "right") > places]] = np.inf
+        edges, stale = _pairs(keys), np.isnan(lengths)
+        lengths[stale] = 1 - pair_similarities(means, edges[stale], means)
+        mutual = _mutually_nearest(edges, lengths, widest, size)
+        if not len(mutual):
             return np.concatenate(found), np.concatenate(heights)
-        near = near[np.argsort(lengths[near], kind="stable")]
-        shortest = np.full(size, len(near))
-        np.minimum.at(shortest, edges[near].ravel(), np.arange(len(near)).repeat(2))
-        mutual = near[(shortest[edges[near]] == np.arange(len(near))[:, None]).all(axis=1)]
         found.append(edges[mutual])
         heights.append(lengths[mutual])
 
         kept, gone = edges[mutual].T
         share = (counts[gone] / (counts[kept] + counts[gone]))[:, None]
         for block in in_blocks(len(kept)):
-            means[kept[block]] += share[block] * (means[gone[block]] - means[kept[block]])
+            own = as_single(means[kept[block]])
+            means[kept[block]] = own + share[block] * (as_single(means[gone[block]]) - own)
         counts[kept] += counts[gone]
         renamed, changed = np.arange(size, dtype=np.int32), np.zeros(size, dtype=bool)
         renamed[gone], changed[edges[mutual]] = kept, True
-        lengths[changed[edges].any(axis=1)] = np.nan
-        edges, apart = renamed[edges], renamed[apart]
-        between = edges[:, 0] != edges[:, 1]
-        keys, first = np.unique(_keys(edges[between], size), return_index=True)
-        lengths = lengths[between][first]
+        moved = changed[edges[:, 0]] | changed[edges[:, 1]]
+        edges, apart, keys, lengths = renamed[edges[moved]], renamed[apart], keys[~moved], lengths[~moved]
+        fresh = np.unique(_keys(edges[edges[:, 0] != edges[:, 1]]))
+        places = keys.searchsorted(fresh)
+        keys, lengths = np.insert(keys, places, fresh), np.insert(lengths, places, np.nan)
+
+
+def _mutually_nearest(edges: Array, lengths: Array, widest: float, size: int) -> Array:
+    """Those that are the shortest at both their ends, shortest first. Of equals, the first counts."""
+    least, shortest = np.full(size, np.inf, np.float32), np.full(size, len(edges))
+    for ends in edges.T:
+        np.minimum.at(least, ends, lengths)
+    for ends in edges.T:
+        own = np.flatnonzero((lengths == least[ends]) & (lengths <= widest))
+        np.minimum.at(shortest, ends[own], own)
+    chosen, votes = np.unique(shortest[shortest < len(edges)], return_counts=True)
+    mutual = chosen[votes == 2]
+    return np.asarray(mutual[np.argsort(lengths[mutual], kind="stable")])
 
 
 def components(size: int, pairs: Array) -> Array:
@@ -91,5 +92,13 @@ def components(size: int, pairs: Array) -> Array:
     return np.asarray(connected_components(links, directed=False)[1])
 
 
-def _keys(pairs: Array, size: int) -> Array:
-    return np.asarray(pairs.min(axis=1).astype(np.int64) * size + pairs.max(axis=1))
+def _keys(pairs: Array) -> Array:
+    """One number for each pair, whichever item comes first."""
+    keys = np.empty(len(pairs), "<i8")
+    _pairs(keys)[:, 0], _pairs(keys)[:, 1] = np.minimum(*pairs.T), np.maximum(*pairs.T)
+    return keys
+
+
+def _pairs(keys: Array) -> Array:
+    """The same memory, as pairs."""
+    return keys.view("<i4").reshape(-1, 2)[:, ::-1]

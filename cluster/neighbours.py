@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from cluster.vectors import as_single
 from segment.track import Array
 
 BLOCK = 2**23  # distances held at a time
@@ -32,7 +33,7 @@ class VectorSpace:
 
     def distances(self, rows: Array, columns: Array | None = None) -> Array:
         """See `Space.distances`."""
-        block = self.vectors[rows] @ (self.vectors if columns is None else self.vectors[columns]).T
+        block = as_single(self.vectors[rows]) @ as_single(self.vectors if columns is None else self.vectors[columns]).T
         return np.asarray(np.subtract(1, block, out=block).clip(0, out=block))
 
 

@@ -14,8 +14,8 @@ from numba import njit
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from cluster.alignment import evidence
-from cluster.halves import as_single
 from cluster.repeats import SHORTEST, Load, Match, Stretch
+from cluster.vectors import as_single
 from cluster.warping import Warping
 from segment.layers import unit
 from segment.track import Array, Span

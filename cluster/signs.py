@@ -1,13 +1,14 @@
 """Clusters of signs."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from cluster import linkage, methods, neighbours, sweep
 from cluster.constraints import Constraints, enforce, follow
 from cluster.methods import NOISE
 from cluster.neighbours import VectorSpace
 from cluster.sweep import Clustering, Setting
+from cluster.vectors import as_single, group_sums, pair_similarities
+from segment.blocks import in_blocks
 from segment.layers import unit
 from segment.track import Array
 
@@ -23,6 +24,7 @@ TOLERANCE = 0.1  # the silhouette peaks a little before the clusters are best: i
 DRAWN = 0.25  # about what smoothing takes off a distance; a member that needed more is let go again
 CROWDED, MOST_CROWDED = 0.7, 0.1  # how much crowding above the usual counts; more than this is a common sign
 BAND = 0.1  # estimated purities this close count as equal
+VERY_MANY = 100_000  # signs: more are linked in half precision, and not compared with the paper's methods
 
 
 def cluster_signs(
@@ -43,7 +45,7 @@ def cluster_signs(
     Parameters
     ----------
     vectors : (signs, dimensions)
-        From `segment.embedding`.
+        From `segment.embedding`. They may be in half precision.
     signers : (signs,)
         A number for each sign's signer.
     setting
@@ -64,7 +66,8 @@ def cluster_signs(
     """
     space, ones, known = VectorSpace(vectors), np.ones(len(vectors), dtype=int), known or Constraints()
     others, distances = neighbours.nearest(space, NEIGHBOURS)
-    settings = sweep.to_try(SWEEP if swept else [], setting or PAPER, space.size)
+    swept_over = [tried for tried in SWEEP if swept and (tried.method == "linkage" or space.size <= VERY_MANY)]
+    settings = sweep.to_try(swept_over, setting or (swept_over or [PAPER])[0], space.size)
     found = _by_linkage(vectors, others, distances, settings, known) | _on_graph(others, distances, settings)
     results = {tried: found[tried] for tried in settings}
     trials = sweep.assess(space, others, ones, results, ALONE) if swept else []
@@ -101,9 +104,9 @@ def _by_linkage(
     vectors: Array, others: Array, distances: Array, settings: list[Setting], known: Constraints
 ) -> dict[Setting, Array]:
     own = [tried for tried in settings if tried.method == "linkage"]
-    links = np.argwhere(others[:, :LINKED] >= 0).astype(np.int32)
-    links[:, 1], ones = others[links[:, 0], links[:, 1]], np.ones(len(vectors), dtype=int)
-    smoothed = _smoothed(vectors, others, distances)
+    smoothed, ones = _smoothed(vectors, others, distances), np.ones(len(vectors), dtype=int)
+    signs, near = np.arange(len(vectors), dtype=np.int32)[:, None], others[:, :LINKED]
+    links = np.stack(np.broadcast_arrays(signs, near), axis=-1)[near >= 0]
     merged, heights = linkage.merges(smoothed, links, max((t.radius for t in own), default=0), known.apart, copy=False)
     return {t: methods.renumber(linkage.components(len(vectors), merged[heights <= t.radius]), ones) for t in own}
 
@@ -125,22 +128,20 @@ def _smoothed(vectors: Array, others: Array, distances: Array) -> Array:
 
     One that resembles many others gets shorter, so that it must be more alike to join; a distinctive one gets longer.
     """
-    drawn, crowding = vectors.copy(), _crowding(distances)
+    crowding = _crowding(distances)
     lengths = 1 - CROWDED * np.minimum(crowding - np.median(crowding if len(crowding) else 0), MOST_CROWDED)
-    for block in linkage.in_blocks(len(vectors)):
+    smoothed = np.empty(vectors.shape, np.float32 if len(vectors) <= VERY_MANY else np.float16)
+    for block in in_blocks(len(vectors)):
+        drawn = as_single(vectors[block])
         for rank in range(min(SMOOTHED, others.shape[1])):
-            drawn[block] += (1 - distances[block, rank, None]).clip(0) ** 2 * vectors[others[block, rank]]
-        drawn[block] = unit(drawn[block]) * lengths[block, None]
-    return drawn
+            drawn = drawn + (1 - distances[block, rank, None]).clip(0) ** 2 * as_single(vectors[others[block, rank]])
+        smoothed[block] = unit(drawn) * lengths[block, None]
+    return smoothed
 
 
 def spreads(vectors: Array, labels: Array) -> Array:
     """(signs,): each one's mean distance to the others in its cluster, or NaN if it is in none."""
-    membership = csr_array(
-        (np.ones(len(labels), np.float32), (labels + 1, np.arange(len(labels)))),
-        (labels.max(initial=0) + 2, len(labels)),
-    )
-    with_own = np.column_stack([np.arange(len(labels)), labels + 1])
-    together = linkage.pair_similarities(vectors, with_own, membership @ vectors) - 1
+    sums = group_sums(vectors, labels + 1, labels.max(initial=0) + 2)
+    together = pair_similarities(vectors, np.column_stack([np.arange(len(labels)), labels + 1]), sums) - 1
     size = np.bincount(labels + 1)[labels + 1]
     return np.where(labels == NOISE, np.nan, 1 - together / np.maximum(size - 1, 1))

@@ -53,15 +53,18 @@ def estimate_frames(
     signing: Signing, weights: Weights | None = None, spelling: Weights | None = None
 ) -> FrameEstimates:
     """Run the boundary and fingerspelling networks: the shipped ones, unless other weights are given."""
-    weights, spelling, blocks = weights or load_weights("boundaries"), spelling or load_weights("fingerspelling"), []
+    weights, spelling = weights or load_weights("boundaries"), spelling or load_weights("fingerspelling")
+    parts: list[Array] = []
     hands = signing.hands if len(signing) else np.full((1, *signing.hands.shape[1:]), np.nan)
     for first in range(0, len(hands), BLOCK):
         low = max(0, first - MARGIN)
         features = frame_features.frame_features(hands[low : first + BLOCK + MARGIN])
         hidden, logits = run_networks(features, weights, LAYOUT)
         outputs = hidden.astype(np.float16), logits, kinds.spelling_probabilities(features, spelling)
-        blocks.append([output[first - low :][:BLOCK] for output in outputs])
-    hidden, logits, spelled = (np.concatenate(parts)[: len(signing)] for parts in zip(*blocks, strict=True))
+        parts = parts or [np.empty((len(hands), *output.shape[1:]), output.dtype) for output in outputs]
+        for part, output in zip(parts, outputs, strict=True):
+            part[first : first + BLOCK] = output[first - low :][:BLOCK]
+    hidden, logits, spelled = (part[: len(signing)] for part in parts)
     return FrameEstimates(hidden, logits, motion.signing_frames(signing), spelled, signing.hands)
 
 

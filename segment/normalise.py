@@ -1,10 +1,13 @@
 """From pixels to the signer's own space, on one fixed frame rate (section 4.1 of Mocialov et al. 2022)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import scipy  # its parts load on first use
 
+from segment.blocks import in_blocks
 from segment.series import resample
 from segment.track import BODY_POINTS, FACE_BRIDGE, SHOULDERS, Array, Span, Track
 
@@ -65,7 +68,8 @@ def to_frames(span: Span) -> slice:
 def normalise(track: Track) -> Signing:
     """A track in the signer's own space, at 25 frames a second from the video's start.
 
-    Gaps of up to 0.25 s are bridged. A hand that is lost for longer is NaN.
+    Gaps of up to 0.25 s are bridged. A hand that is lost for longer is NaN. Each part of the track is read once, and
+    after the one before, so it may be read from disk only then.
 
     Examples
     --------
@@ -73,35 +77,39 @@ def normalise(track: Track) -> Signing:
     >>> normalise(perform(["RAIN"]).track()).hands.shape[1:]
     (2, 21, 3)
     """
-    at = np.arange(int(track.times[-1] * RATE + 1e-3) + 1 if len(track.times) else 0) / RATE
-    camera = _camera(track, at)
+    times, face_times = track.times, track.face_times
+    at = np.arange(int(times[-1] * RATE + 1e-3) + 1 if len(times) else 0) / RATE
     # A slow video's own frames must not count as gaps.
-    bridge = max(BRIDGE, 1.5 * float(np.median(np.diff(track.times)))) if len(track.times) > 1 else BRIDGE
+    bridge = max(BRIDGE, 1.5 * float(np.median(np.diff(times)))) if len(times) > 1 else BRIDGE
+    face, body = track.face[:, MESH], track.body
+    camera = _camera(times, body, at)
 
     def in_signers_space(times: Array, points: Array) -> Array:
-        # Before interpolating, so that no point is drawn through a cut.
-        nearest = camera[np.minimum(np.rint(times * RATE).astype(int), len(at) - 1)]
-        nearest = nearest.reshape(len(times), *[1] * (points.ndim - 2), 3)
+        nearest = camera[np.minimum(np.rint(times * RATE).astype(int), len(at) - 1), None]
         return (nearest * np.array([1, 1, 0], np.float32) - points) / nearest[..., 2:]
 
-    def each_hand(points: Array) -> Array:
-        return np.stack([resample(track.times, points[:, side], at, bridge=bridge) for side in (0, 1)], axis=1)
+    def on_frames(points: Array, convert: Callable[[Array, Array], Array]) -> Array:
+        """Points are converted before they are interpolated, so that none is drawn through a cut."""
+        found = np.empty((len(at), *points.shape[1:]), np.float32)
+        for block, part in product(in_blocks(len(at)), np.ndindex(points.shape[1:-2])):  # each hand by itself
+            near = slice(*times.searchsorted([block.start / RATE - 2 * bridge, block.stop / RATE + 2 * bridge]))
+            own = convert(times[near], points[near, *part])
+            found[block, *part] = resample(times[near], own, at[block], bridge=bridge)
+        return found
 
-    face = in_signers_space(track.face_times, track.face[:, MESH])
+    body = on_frames(body, in_signers_space)
     return Signing(
-        body=resample(track.times, in_signers_space(track.times, track.body), at, bridge=bridge),
-        hands=each_hand(in_signers_space(track.times, track.hands)),
-        world=each_hand(-track.world),
-        face=resample(track.face_times, face, at, bridge=FACE_BRIDGE, hold=FACE_BRIDGE / 2),
+        body=body,
+        hands=on_frames(track.hands, in_signers_space),
+        world=on_frames(track.world, lambda _, points: -points),
+        face=resample(face_times, in_signers_space(face_times, face), at, bridge=FACE_BRIDGE, hold=FACE_BRIDGE / 2),
         camera=camera,
     )
 
 
-def _camera(track: Track, at: Array) -> Array:
-    left, right = track.body[:, SHOULDERS, :2].swapaxes(0, 1)
+def _camera(times: Array, body: Array, at: Array) -> Array:
+    left, right = body[:, SHOULDERS, :2].swapaxes(0, 1)
     seen = np.column_stack([(left + right) / 2, np.linalg.norm(left - right, axis=1)])
     seen[~(seen[:, 2] > 0)] = np.nan
     # A running median removes jitter, yet keeps both the step of a cut and the ramp of a zoom.
-    return scipy.ndimage.median_filter(
-        resample(track.times, seen, at, bridge=0, hold=np.inf), (STEADY, 1), mode="nearest"
-    )
+    return scipy.ndimage.median_filter(resample(times, seen, at, bridge=0, hold=np.inf), (STEADY, 1), mode="nearest")

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from segment.track import PALM, SHOULDERS, Array, Span, Track
+
+T = TypeVar("T")
 
 # Distances are in shoulder widths.
 SAME_PLACE = 0.8
@@ -121,7 +124,7 @@ def left_to_right(signers: list[Track]) -> list[Track]:
     return sorted(signers, key=lambda track: float(np.median(track.body[:, SHOULDERS, 0])))
 
 
-def chosen_signers(signers: list[Track], choice: str) -> dict[int, Track]:
+def chosen_signers(signers: list[T], choice: str) -> dict[int, T]:
     """Of signers listed left to right: "all", the "left" or the "right" one, by their numbers from 1."""
     numbered = list(enumerate(signers, 1))
     return dict({"all": numbered, "left": numbered[:1], "right": numbered[-1:]}[choice])

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from segment import embedding
+from segment.blocks import in_blocks
 from segment.layers import unit
 from segment.motion import signing_frames
 from segment.normalise import RATE, Signing
@@ -57,7 +58,7 @@ def windows(signing: Signing) -> Windows:
         return Windows(vectors, np.zeros(len(centres), dtype=np.float32))
     own = embedding.quick_vectors(signing, centres[signed, None] + 0.5 + np.array([-LENGTH, LENGTH]) / 2)
     # What all of one signer's signing has in common says nothing about a repeat.
-    own = unit(own - own.sum(axis=0) / (len(own) + PRIOR / 2))
+    _to_unit(np.subtract(own, own.sum(axis=0) / (len(own) + PRIOR / 2), out=own))
     vectors[signed] = own
     copies = np.ones(len(centres), dtype=np.float32)
     for lag in range(1, min(NEARBY + 1, len(centres))):
@@ -66,7 +67,16 @@ def windows(signing: Signing) -> Windows:
         copies[:-lag] += alike
 
     scales, axes = np.linalg.eigh(own.T @ own + PRIOR / embedding.SIZE * np.eye(embedding.SIZE, dtype=np.float32))
-    own = unit(own @ ((axes / np.sqrt(scales)) @ axes.T))
-    spread = np.sqrt(np.einsum("ij,ij->i", own @ (own.T @ own / len(own)), own))
-    vectors[signed] = own / np.sqrt(spread.clip(embedding.SIZE**-0.5, WIDEST_SPREAD))[:, None]
+    _to_unit(own, (axes / np.sqrt(scales)) @ axes.T)
+    usual = own.T @ own / len(own)
+    for some in (own[block] for block in in_blocks(len(own))):
+        spread = np.sqrt(np.einsum("ij,ij->i", some @ usual, some))
+        some /= np.sqrt(spread.clip(embedding.SIZE**-0.5, WIDEST_SPREAD))[:, None]
+    vectors[signed] = own
     return Windows(vectors, USUAL_COPIES / copies * signed)
+
+
+def _to_unit(vectors: Array, after: Array | None = None) -> None:
+    """In place, and `after` a product with this matrix."""
+    for block in in_blocks(len(vectors)):
+        vectors[block] = unit(vectors[block] if after is None else vectors[block] @ after)

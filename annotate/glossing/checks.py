@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotate.glossing.distance import centred, group_sums, person_means
+from annotate.glossing.distance import centred, person_means
 from annotate.glossing.guessing import Guesses
 from annotate.glossing.signs import NO_GLOSS, Signs, Vocabulary
 from annotate.guesses import Doubt, Lookalike
 from annotate.segments import SegmentKey
 from cluster.neighbours import VectorSpace, nearest
+from cluster.vectors import as_single, group_sums
 from segment.layers import unit
 
 ALIKE, CHANCE = 0.8, 0.25  # of the similarity within the glosses; and how much more for a gloss with one sign
@@ -34,7 +35,7 @@ def lookalikes(keys: Sequence[SegmentKey], signs: Signs) -> list[Lookalike]:
     if len(counts) < 2 or counts.max() < 2:
         return []
     means = person_means(signs.vectors, signs.people)
-    vectors = centred(signs.vectors[rows], signs.people[rows], means).astype(np.float32)
+    vectors = as_single(centred(signs.vectors[rows], signs.people[rows], means))
     sums, pairs = group_sums(vectors, glosses, len(counts)), counts * (counts - 1)
     together = (sums * sums).sum(axis=1) - counts
     # A gloss with few signs is taken to be as tight as the tighter glosses are.

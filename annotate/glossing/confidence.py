@@ -16,7 +16,7 @@ from annotate import choice
 from annotate.glossing.evidence import FEATURES, OF_TWIN
 from annotate.glossing.signs import NO_GLOSS
 from annotate.guesses import GUESSES
-from cluster.linkage import in_blocks
+from segment.blocks import in_blocks
 from segment.track import Array
 
 SHARPNESS = 0.25  # by about this share, signs are easier or harder to tell apart in one corpus than in another

@@ -3,22 +3,16 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from annotate.glossing.signs import numbered
-from cluster.linkage import in_blocks
+from cluster.vectors import as_single, group_sums
+from segment.blocks import in_blocks
 from segment.layers import unit
 from segment.track import Array
 
 EVERYBODY = ""
 SURE_OF_MEAN = 100  # signs from which a mean counts half
 PER_STEP, STRONGEST = 250, 6.0  # repeated signs for each unit of whitening; and the most of it
-
-
-def group_sums(vectors: Array, groups: Array, count: int) -> Array:
-    """(count, dimensions): the sum of the `vectors` (items, dimensions) in each of the `groups` (items,)."""
-    members = csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), (count, len(groups)))
-    return np.asarray(members @ vectors)
 
 
 def person_means(vectors: Array, people: Array, known: Mapping[str, Array] | None = None) -> dict[str, Array]:
@@ -46,7 +40,7 @@ def centred(vectors: Array, people: Array, means: Mapping[str, Array]) -> Array:
     table = np.array([means.get(name, means[EVERYBODY]) for name in [*dict.fromkeys(people.tolist()), EVERYBODY]])
     numbers, found = numbered(people.tolist()), np.empty(vectors.shape, np.float16)
     for block in in_blocks(len(vectors)):
-        found[block] = unit(vectors[block] - table[numbers[block]])
+        found[block] = unit(as_single(vectors[block]) - table[numbers[block]])
     return found
 
 

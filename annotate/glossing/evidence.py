@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from annotate.glossing.distance import group_sums, whitening
+from annotate.glossing.distance import whitening
 from annotate.glossing.signs import NO_GLOSS
 from cluster.neighbours import BLOCK
+from cluster.vectors import as_single, group_sums
 from segment.layers import unit
 from segment.track import Array
 
@@ -91,7 +92,7 @@ class Examples:
 
     def __init__(self, items: Items, rows: Array, *, adapted: bool):
         self._items, size = items, items.heard.shape[1]
-        vectors, glosses = items.vectors[rows].astype(np.float32), items.glosses[rows]
+        vectors, glosses = as_single(items.vectors[rows]), items.glosses[rows]
         signed = ~np.isnan(items.spans[rows, 0])
         self._projection = whitening(vectors[signed], glosses[signed]) if adapted else None
         vectors = self._project(vectors)
@@ -139,7 +140,7 @@ class Examples:
 
     def _block(self, rows: Array, count: int) -> tuple[Array, Array]:
         items, known = self._items, self._known
-        vectors = self._project(items.vectors[rows].astype(np.float32))
+        vectors = self._project(as_single(items.vectors[rows]))
         alike, heard = vectors @ self._centres[known].T, items.heard[rows][:, known]
         promise = alike + (0.03 * np.log(self._counts[known])).astype(np.float32)
         promise[heard.nonzero()] += 0.3

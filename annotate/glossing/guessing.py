@@ -18,6 +18,7 @@ from annotate.glossing.evidence import CONTEXT, Examples, no_evidence
 from annotate.glossing.material import Material
 from annotate.glossing.signs import NO_GLOSS, Vocabulary
 from annotate.guesses import GUESSES, CurvePoint, Fit
+from segment.blocks import in_blocks
 from segment.track import Array
 
 FOLDS = 6
@@ -186,7 +187,8 @@ class Glosser:
         examples = {fold: self._without(fold, share, self.adapted) for fold in places}
         candidates, features = no_evidence(len(rows))
         for fold, at in places.items():
-            candidates[at], features[at] = examples[fold].evidence(rows[at])
+            for some in (at[block] for block in in_blocks(len(at))):
+                candidates[some], features[some] = examples[fold].evidence(rows[some])
 
         likeliest, sureness = np.zeros(len(self.folds), int), np.zeros(len(self.folds), np.float32)
         glosses, shares = ranked(candidates, features, weights)
@@ -194,7 +196,8 @@ class Glosser:
         for fold, at in places.items():
             known, sure, given = likeliest.copy(), sureness.copy(), self._learned_from(fold, share)
             known[given], sure[given] = self.items.glosses[given], 1
-            features[at, :, CONTEXT:] = examples[fold].context(rows[at], candidates[at], known, sure)
+            for some in (at[block] for block in in_blocks(len(at))):
+                features[some, :, CONTEXT:] = examples[fold].context(rows[some], candidates[some], known, sure)
         return candidates, features
 
     def allowed(self, rows: Array, candidates: Array) -> Array:

@@ -11,7 +11,6 @@ from harvest.analysis.version import VERSION
 from harvest.corpus import learned, tracks, videos
 from harvest.corpus.learned import Refit
 from harvest.corpus.store import Store
-from segment.normalise import normalise
 
 CHANGED = 0.15  # of the labels, before another refit is tried: each may cut the whole corpus again
 MOST_TRACKS, MOST_FRAMES = 24, 40_000
@@ -55,7 +54,7 @@ def _excerpts(
     chosen = sorted((track for track in sizes if sizes[track]), key=lambda track: -sizes[track])[:MOST_TRACKS]
     found = {}
     for video, signer in sorted(chosen):
-        own, signing = by_track[video, signer], normalise(tracks.load(store.track_file(video))[signer - 1])
+        own, signing = by_track[video, signer], tracks.load_signings(store.track_file(video))[signer - 1]
         automatic, fresh = {key.span for key in own if key not in bounded}, {key.span for key in own if key in new}
         spans = sorted({key.span for key in own})
         found[video, signer] = cuts.excerpts_of(signing, spans, automatic, fresh, MOST_FRAMES // len(chosen))

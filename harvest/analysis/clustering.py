@@ -63,7 +63,7 @@ def as_numbers(clusters: Iterable[int | None]) -> Array:
     return np.array([cluster or NOISE for cluster in clusters], dtype=int)
 
 
-def keep_clusters(store: Store, level: Level, rows: list[int], result: Clustering, *, renumber: bool) -> None:
+def keep_clusters(store: Store, level: Level, rows: Sequence[int], result: Clustering, *, renumber: bool) -> None:
     """With `renumber`, clusters are numbered as they first occur. Without, each keeps the number that it had."""
     labels = result.labels.tolist()
     if renumber:

@@ -24,7 +24,7 @@ from harvest.analysis.clustering import people
 from harvest.analysis.songs import CorpusLyrics
 from harvest.corpus import guesses, learned, learning, segments
 from harvest.corpus import person_means as stored_means
-from harvest.corpus.features import vectors_of
+from harvest.corpus.features import halves_of
 from harvest.corpus.store import Store
 from harvest.corpus.videos import VideoRecord
 from segment.embedding import SIZE
@@ -40,7 +40,7 @@ NOTICEABLE = 0.05  # a smaller change of confidence is not worth writing a video
 def gloss(store: Store, videos: Videos, consensus: Consensus, entries: Entries) -> None:
     """Fit the guesses to all labels. Store them, how good they are, and the lists for checking."""
     glosses = decided.examples(consensus)
-    _, keys, vectors = segments.features(store, "sign", vectors_of)
+    _, keys, vectors = segments.features(store, "sign", halves_of)
     material = _material(videos, consensus, _outside(store, entries), keys, vectors, glosses)
     words = _words(store, videos) if len(material.vocabulary) else {}
     found = guess(replace(material, held_out=_held_out(store, videos, glosses), words=words), learning.precision(store))
@@ -79,8 +79,8 @@ def gloss_some(
 
     order = sorted(features.keys() | earlier.keys(), key=attrgetter("video", "signer", "start", "hand", "end"))
     read = np.array([row for row, key in enumerate(order) if key in features], int)
-    vectors = np.zeros((len(order), SIZE), np.float32)
-    vectors[read] = vectors_of(features[order[row]] for row in read)
+    vectors = np.zeros((len(order), SIZE), np.float16)
+    vectors[read] = halves_of(features[order[row]] for row in read)
     material = _material(videos, consensus, outside, order, vectors, glosses)
     material = replace(material, words=_words(store, {key.video: videos[key.video] for key in wanted}))
     means = person_means(vectors[read], material.signs.people[read], known := stored_means.every(store))
@@ -174,7 +174,7 @@ def _held_out(store: Store, videos: Videos, glosses: Mapping[SegmentKey, str]) -
         spans, theirs = [key.span for key in own], labels.get(track, [])
         main = main_labels(spans, [key.span for key in theirs])
         true += [glosses[theirs[main[at]]] if at in main else "" for at in range(len(spans))]
-    return Signs.of(list(features), vectors_of(features.values()), true, people(videos, features))
+    return Signs.of(list(features), halves_of(features.values()), true, people(videos, features))
 
 
 def _words(store: Store, videos: Videos) -> dict[str, Words]:

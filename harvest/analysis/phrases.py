@@ -33,6 +33,7 @@ from segment.windows import windows as cut_windows
 # Raise these when the results change: of one track's repeats, and of the phrases made from them.
 REPEATS_VERSION, PHRASES_VERSION = 2, 4
 WORTH_WORKERS, IN_A_JOB = 400, 20  # pairs of minutes
+KEPT_WINDOWS = 1_000_000  # in memory, of 450 bytes each
 
 SEARCHED = Stored[dict[str, str]]("searched for phrases", {})  # by video: its `description` at the time
 FOUND = Stored[list[list[Any]]]("phrases", [])  # the machine's, before people's decisions
@@ -43,7 +44,9 @@ def track_windows(signing: Signing, phonemes: Sequence[Phoneme] | None) -> windo
     if not len(found := cut_windows(signing)):
         return None
     within = repeats.repeats_within(found) if phonemes is None else repeats.chain_phonemes(phonemes)
-    return windows.TrackWindows(found, within, centroids(signing))
+    return windows.TrackWindows(
+        replace(found, vectors=found.vectors.astype(windows.STORED)), within, centroids(signing)
+    )
 
 
 def descriptions(store: Store, videos: Mapping[str, VideoRecord]) -> dict[str, str]:
@@ -69,7 +72,7 @@ def find_phrases(
     """
     held = windows.tracks(store)
     names, lengths = list(held), [count for count, _ in held.values()]
-    load = lru_cache(maxsize=256)(lambda track: windows.load(store, names[track]))
+    load = lru_cache(max(8, KEPT_WINDOWS // max(lengths, default=1)))(lambda track: windows.load(store, names[track]))
     wanted = {track for track, (video, _) in enumerate(names) if only is None or video in only}
     matches = [
         Match(Stretch(track, found.one), Stretch(track, found.other), found.score)

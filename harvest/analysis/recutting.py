@@ -19,7 +19,8 @@ from harvest.corpus import learned, segments, settings, tasks, tracks, utterance
 from harvest.corpus.learning import STAGES
 from harvest.corpus.store import Store
 from harvest.corpus.videos import VideoRecord
-from segment.track import Level, Track
+from segment.normalise import Signing
+from segment.track import Level
 
 WORTH_WORKERS = 1200  # seconds of video: less is cut sooner than workers start
 IN_PART = " in part"  # ends the name of a cut in which most signs were taken over from the one before
@@ -103,11 +104,12 @@ class Recutting:
                 signs = segments.features_in(self._store, one.video.id, "sign")
                 how = replace(how, described=[key for key in signs if key not in (self._changes or {})])
             try:
-                signers = tracks.load(self._store.track_file(one.video.id))
+                yield one, [partial(_cut, VERSION, self._signings(one.video), one.video, one.pinned, how)]
             except HarvestError as error:
                 self._fail(one.video, error)
-            else:
-                yield one, [partial(_cut, VERSION, signers, one.video, one.pinned, how)]
+
+    def _signings(self, video: VideoRecord) -> list[Signing]:
+        return tracks.load_signings(self._store.track_file(video.id))
 
     def _fail(self, video: VideoRecord, error: BaseException) -> None:
         self._failed.add(video.id)
@@ -134,7 +136,7 @@ class Recutting:
             settings.CLUSTERED.set(store, None)
 
 
-def _cut(version: str, signers: list[Track], video: VideoRecord, pinned: Pinned, how: Cutting) -> Segmentation:
+def _cut(version: str, signers: list[Signing], video: VideoRecord, pinned: Pinned, how: Cutting) -> Segmentation:
     if version != VERSION:
         raise HarvestError(f"a worker has the networks {VERSION}, and this machine {version}; install the same")
     return segment_video(signers, video, pinned, how)

@@ -17,11 +17,11 @@ from harvest.corpus.windows import TrackWindows
 from segment import embedding
 from segment.boundaries import estimate_frames, find_signs, kinds_of
 from segment.motion import dominant_hand
-from segment.normalise import Signing, normalise, to_frames
+from segment.normalise import Signing, to_frames
 from segment.phonemes import Phoneme, cut_phonemes, frame_codes
 from segment.signers import chosen_signers
 from segment.signs import describe_signs, isolated_span
-from segment.track import HANDS, Hand, Span, Track
+from segment.track import HANDS, Hand, Span
 from segment.utterances import cut_utterances
 
 
@@ -74,12 +74,11 @@ class Segmentation:
     windows: dict[int, TrackWindows] = field(default_factory=dict)
 
 
-def segment_video(signers: Sequence[Track], video: VideoRecord, pinned: Pinned, how: Cutting) -> Segmentation:
+def segment_video(signers: Sequence[Signing], video: VideoRecord, pinned: Pinned, how: Cutting) -> Segmentation:
     cut, followed = Segmentation(), chosen_signers(list(signers), video.follow)
-    for number, track in enumerate(signers, 1):
+    for number, signing in enumerate(signers, 1):
         if number not in followed and not any(key.signer == number for key in pinned.keys):
             continue
-        signing = normalise(track)
         dominant = dominant_hand(signing, video.dominant)
         if how.phonemes:
             phonemes = cut_phonemes(signing) if number in followed else []

@@ -20,7 +20,6 @@ from harvest.corpus.features import pack, vectors_of
 from harvest.corpus.learned import TEACHERS, TaughtSign
 from harvest.corpus.store import Store
 from segment.embedding import embed_spans
-from segment.normalise import normalise
 
 
 def learn_from(store: Store, folders: Iterable[Path], reporter: Reporter) -> None:
@@ -92,7 +91,7 @@ def _signs(teacher: Store, glosses: dict[SegmentKey, str]) -> Iterator[TaughtSig
     """From its tracks, since its stored vectors may be those of an older release. Signers' names stay behind."""
     held, people = {video.id: video for video in videos.every(teacher)}, dict[str, str]()
     for (video, signer), own in groupby(glosses, key=lambda key: (key.video, key.signer)):
-        keys, signing = list(own), normalise(tracks.load(teacher.track_file(video))[signer - 1])
+        keys, signing = list(own), tracks.load_signings(teacher.track_file(video))[signer - 1]
         person = people.setdefault(held[video].person(signer), str(len(people)))
         for key, vector, traits in zip(keys, *embed_spans(signing, [key.span for key in keys]), strict=True):
             yield TaughtSign(key, person, glosses[key], pack(vector, traits))

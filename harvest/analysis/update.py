@@ -4,6 +4,7 @@ A small corpus is clustered anew after each change, so its results never depend 
 is updated in place, until so much has come that all is clustered again.
 """
 
+from collections.abc import Sequence
 from typing import get_args
 from zlib import crc32
 
@@ -22,7 +23,7 @@ from harvest.base.files import digest
 from harvest.base.progress import Reporter
 from harvest.base.workers import Workers
 from harvest.corpus import decisions, guesses, learned, learning, parts, segments, settings, vectors, videos
-from harvest.corpus.features import vectors_of
+from harvest.corpus.features import halves_of
 from harvest.corpus.learning import STAGES
 from harvest.corpus.store import Store
 from harvest.corpus.videos import VideoRecord
@@ -126,10 +127,10 @@ def _cluster_anew(
 
     wanted = {level: decided(level) for level in get_args(Level)}
     stale = {level for level, made in wanted.items() if STAGES.get(store).get(level) != made}
-    results: dict[Level, tuple[list[int], Clustering]] = {}
+    results: dict[Level, tuple[Sequence[int], Clustering]] = {}
 
     def cluster(level: Level) -> list[SegmentKey]:
-        rows, keys, features = segments.features(store, level, vectors_of if level == "sign" else list)
+        rows, keys, features = segments.features(store, level, halves_of if level == "sign" else list)
         setting, known = setting_for(store, level), constraints(keys, consensus)
         minor = guesses.not_plain_signs(store) if level == "sign" else ()
         results[level] = rows, clustering.cluster_level(level, keys, features, held, setting, known, minor)

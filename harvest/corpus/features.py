@@ -14,9 +14,14 @@ def pack(vector: Array, estimated: Array) -> bytes:
     return np.concatenate([vector, estimated]).astype(STORED).tobytes()
 
 
-def vectors_of(features: Iterable[bytes]) -> Array:
+def halves_of(features: Iterable[bytes]) -> Array:
+    """The vectors in half precision, as they are stored."""
     rows = (np.frombuffer(packed, STORED, embedding.SIZE) for packed in features)
-    return np.fromiter(rows, np.dtype((np.float32, embedding.SIZE)))
+    return np.fromiter(rows, np.dtype((np.float16, embedding.SIZE)))
+
+
+def vectors_of(features: Iterable[bytes]) -> Array:
+    return halves_of(features).astype(np.float32)
 
 
 def traits_of(features: Iterable[bytes]) -> Array:

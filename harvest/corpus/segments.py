@@ -1,6 +1,7 @@
 """Segments and their clusters. All of this is derived, and can be made again."""
 
 import json
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -83,17 +84,16 @@ def replace_phrases(store: Store, phrases: Iterable[Segment]) -> None:
 
 def features(
     store: Store, level: Level, gather: Callable[[Iterator[bytes]], T]
-) -> tuple[list[int], list[SegmentKey], T]:
+) -> tuple[Sequence[int], list[SegmentKey], T]:
     """Row numbers, keys and what `gather` makes of their features, in an order that no order of input affects."""
-    rows, keys, hands = list[int](), list[SegmentKey](), {hand: hand for hand in get_args(Hand)}
+    rows, keys, hands = array("q"), list[SegmentKey](), {hand: hand for hand in get_args(Hand)}
 
     def each() -> Iterator[bytes]:
         query = f"SELECT rowid, video, signer, hand, start, end, features FROM segments {OF_LEVEL}"
         for row, video, signer, hand, start, end, packed in store.db.execute(query, [level]):
             rows.append(row)
-            keys.append(
-                SegmentKey(intern(video), signer, level, hands[hand], start, end)
-            )  # shared strings, for millions
+            # There may be millions, so they share their strings.
+            keys.append(SegmentKey(intern(video), signer, level, hands[hand], start, end))
             yield packed
 
     return rows, keys, gather(each())

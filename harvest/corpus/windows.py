@@ -28,7 +28,7 @@ def replace_video(store: Store, video: str, signers: Mapping[int, TrackWindows])
     store.db.execute("DELETE FROM windows WHERE video = ?", [video])
     for signer, (windows, repeats, paths) in signers.items():
         found = json.dumps([[a.one.start, a.one.end, a.other.start, a.other.end, a.score] for a in repeats])
-        data = np.column_stack([windows.weights, windows.vectors]).astype(STORED).tobytes()
+        data = np.hstack([windows.weights[:, None], windows.vectors], dtype=STORED).tobytes()
         row = [video, signer, len(windows), found, data, paths.astype(STORED).tobytes()]
         store.db.execute("INSERT INTO windows VALUES (?, ?, ?, ?, ?, ?)", row)
 

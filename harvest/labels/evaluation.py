@@ -48,7 +48,7 @@ def _predicted_signs(store: Store) -> tuple[list[SegmentKey], list[bytes]]:
     how = Cutting(adapting.correction(store), held_out=True)
     for video in videos.every(store):
         if video.id in decided:
-            cut = segment_video(tracks.load(store.track_file(video.id)), video, Pinned(), how)
+            cut = segment_video(tracks.load_signings(store.track_file(video.id)), video, Pinned(), how)
             signs += [(segment.key, packed) for segment, packed in cut.segments]
     signs.sort(key=lambda sign: (sign[0].video, sign[0].signer, sign[0].start))
     return [key for key, _ in signs], [packed for _, packed in signs]

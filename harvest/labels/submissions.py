@@ -27,7 +27,7 @@ from harvest.labels.elan_tiers import TierMatcher
 from harvest.labels.matching import read_file
 from harvest.labels.placing import ImportHints, Placed, check_within, place_labels
 from segment.isolated import trim_rest
-from segment.normalise import normalise, to_span
+from segment.normalise import to_span
 from segment.track import Level
 
 ONE_SIGN = 20.0  # seconds: a label without times is not about a longer video, unless that is --isolated
@@ -89,7 +89,7 @@ class SubmissionReader:
         if one.label.span is None and self._level == "sign":
             if video.duration > ONE_SIGN and not video.isolated:
                 raise HarvestError(f"{video.name} lasts {video.duration:.0f} s, so its label needs a start and an end")
-            if sign := trim_rest(normalise(tracks.load(self._store.track_file(video.id))[one.signer - 1]).hands):
+            if sign := trim_rest(tracks.load_signings(self._store.track_file(video.id))[one.signer - 1].hands):
                 span = to_span(sign.start, sign.stop)
         key = Lane(video.id, one.signer, self._level, hand or self._matcher.dominant(video, one.signer)).key(span)
         values = {EXISTS: YES, **span_values(key.span), GLOSS: one.label.gloss}

@@ -100,7 +100,7 @@ def track_script(store: Store, video: VideoRecord) -> Path:
         with path.open("rb") as file:
             if file.readline() == mark:
                 return path
-    signers = chosen_signers(tracks.load(source, faces=False), video.follow)
+    signers = chosen_signers(tracks.load_skeletons(source), video.follow)
     poor = sorted(found for track in signers.values() for found in timeline.poor_tracking(track, video.duration))
     data: dict[str, Any] = {
         "rate": timeline.SKELETON_RATE,
