@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,36 +12,17 @@ from cluster import profiles
 from cluster.known_phrases import KnownPhrases, Phrase
 from cluster.likely_places import LikelyPlaces, widened
 from cluster.profiles import Occurrence, Profile
-from cluster.repeats import SHORTEST, TILE, Load, Match, Pair, Stretch, repeats_within
+from cluster.repeats import SHORTEST, Load, Match, Pair, Stretch, chance_factor, repeats_within
 from segment.track import Span
 from segment.windows import STEP, window_rows
 
 SAME = 0.5  # IoU at which two stretches are one occurrence, for people and in the paper's chaining
 LONGEST = profiles.MOST * STEP  # seconds; a longer repeat is given in pieces
 AVERAGED, ROUNDS = 12, 5  # the most occurrences in a profile, and the most times that it is fitted again
+# The scores below are multiplied by the `chance_factor` of a match's tracks.
 TRIED, PAIR = 4.0, 5.0  # z-scores of a match: to look for further occurrences, and to be a phrase without any
 POSSIBLE, SURE = 2.5, 5.0  # z-scores of a further occurrence: to try it in the profile, and to keep it there
 LEFT_OVER, UNIT = 28.0, 20.0  # the scores that a match needs: in the rest of a longer one, and within a phrase
-BRIEF = 3.0  # seconds: a shorter phrase may be no more than a common sign or two
-FREE_TRIES, TRIES = 200, 2  # that give no new phrase, or a brief one: anywhere, and after those in each minute
-
-
-class _Allowance:
-    """Common signs give matches everywhere, and trying them all would take longer than tracking."""
-
-    def __init__(self) -> None:
-        self._free, self._spent = FREE_TRIES, Counter[tuple[int, float]]()
-
-    def spend(self, match: Match) -> None:
-        self._free -= 1
-        self._spent.update(self._minutes(match))
-
-    def is_spent(self, match: Match) -> bool:
-        return self._free <= 0 and any(self._spent[minute] >= TRIES for minute in self._minutes(match))
-
-    @staticmethod
-    def _minutes(match: Match) -> set[tuple[int, float]]:
-        return {(side.track, side.span.start // TILE) for side in (match.one, match.other)}
 
 
 def find_phrases(load: Load, matches: Iterable[Match], versions: Iterable[Sequence[int]] = ()) -> list[Phrase]:
@@ -65,29 +47,26 @@ def find_phrases(load: Load, matches: Iterable[Match], versions: Iterable[Sequen
     known, places = KnownPhrases(), LikelyPlaces(matches, versions)
     queue = [(-match.score, match.one, match.other) for match in matches]
     heapq.heapify(queue)
-    tried, inner, allowance = set[tuple[Stretch, Stretch]](), set[Match](), _Allowance()
+    tried, inner = set[tuple[Stretch, Stretch]](), set[Match]()
+    chance = cache(lambda track: chance_factor(load(track)))
     while queue:
         loss, one, other = heapq.heappop(queue)
         match = Match(one, other, -loss)
-        if known.account_for(match) or allowance.is_spent(match):
-            continue
-        if not (pair := profiles.profile_of_match(load, match)):
+        if known.account_for(match) or not (pair := profiles.profile_of_match(load, match)):
             continue
         sides = pair.occurrences[0].stretch, pair.occurrences[1].stretch
         if sides in tried:
             continue
         tried.add(sides)
-        trimmed = Match(*sides, match.score)
-        further = list(_left_over(load, match, trimmed))
-        if pair.z_scores[0] >= TRIED and not known.account_for(trimmed):
-            profile = _grow(pair, places)
-            found = [one for one in _everywhere(profile, places) if one.is_long_enough]
-            is_phrase = len(found) > 2 or (match not in inner and profile.z_scores[0] >= PAIR)
-            if is_new := is_phrase and known.add(Phrase([occurrence.stretch for occurrence in found], match.score)):
-                further += (units := list(_repeats_inside(profile)))
+        trimmed, factor = Match(*sides, match.score), max(chance(one.track), chance(other.track))
+        further = list(_left_over(load, match, trimmed, factor))
+        if pair.z_scores[0] >= TRIED * factor and not known.account_for(trimmed):
+            profile = _grow(pair, places, factor)
+            found = [one for one in _everywhere(profile, places, SURE * factor) if one.is_long_enough]
+            is_phrase = len(found) > 2 or (match not in inner and profile.z_scores[0] >= PAIR * factor)
+            if is_phrase and known.add(Phrase([occurrence.stretch for occurrence in found], match.score)):
+                further += (units := list(_repeats_inside(profile, UNIT * factor)))
                 inner |= set(units)
-            if not is_new or len(profile) * STEP < BRIEF:
-                allowance.spend(match)
         for each in further:
             heapq.heappush(queue, (-each.score, each.one, each.other))
     return _best_first(phrase for phrase in known.phrases if not known.is_redundant(phrase))
@@ -133,29 +112,31 @@ def _pieces(match: Match) -> Iterator[Match]:
             yield Match(*sides, match.score * span.duration / one.duration)
 
 
-def _left_over(load: Load, match: Match, trimmed: Match) -> Iterator[Match]:
+def _left_over(load: Load, match: Match, trimmed: Match, factor: float) -> Iterator[Match]:
     """What else a match holds, before and after the part that was kept."""
     sides = (match.one, trimmed.one.span), (match.other, trimmed.other.span)
     before = [Stretch(side.track, Span(side.span.start, min(kept.start, side.span.end))) for side, kept in sides]
     after = [Stretch(side.track, Span(max(kept.end, side.span.start), side.span.end)) for side, kept in sides]
     for one, other in before, after:
         if min(one.span.duration, other.span.duration) >= SHORTEST and one != match.one:
-            yield from Pair.of(load, one, other, LEFT_OVER).matches()
+            yield from Pair.of(load, one, other, LEFT_OVER * factor).matches()
 
 
-def _grow(profile: Profile, places: LikelyPlaces) -> Profile:
+def _grow(profile: Profile, places: LikelyPlaces, factor: float) -> Profile:
     """Add occurrences and set the ends, in turn, until neither changes."""
     refused: list[Occurrence] = []
     moved = False
     for _ in range(ROUNDS):
         held = profile.occurrences
-        found = profile.search(places.near([one.stretch for one in held]), POSSIBLE) if len(held) < AVERAGED else []
+        near = places.near([one.stretch for one in held]) if len(held) < AVERAGED else []
+        found = profile.search(near, POSSIBLE * factor)
         tried = [*held, *(one for one in found if not one.is_among(refused))][:AVERAGED]
         if tried == held and not moved:
             break
         wide, inner = profiles.align_occurrences(profile.load, tried)
         core = wide[inner]
-        kept = [one for at, one in enumerate(tried) if at < 2 or (core.z_scores[at] >= SURE and core.is_whole(at))]
+        sure = core.z_scores >= SURE * factor
+        kept = [one for at, one in enumerate(tried) if at < 2 or (sure[at] and core.is_whole(at))]
         if kept == held and not moved:
             break
         if kept != tried:
@@ -167,7 +148,7 @@ def _grow(profile: Profile, places: LikelyPlaces) -> Profile:
     return profile
 
 
-def _everywhere(profile: Profile, places: LikelyPlaces) -> list[Occurrence]:
+def _everywhere(profile: Profile, places: LikelyPlaces, least: float) -> list[Occurrence]:
     """Its own occurrences, and those that it has no room for, which are reached from match to match."""
     found = list(profile.occurrences)
     fresh, tracks = found if len(found) >= AVERAGED else [], defaultdict[int, list[Occurrence]](list)
@@ -178,15 +159,15 @@ def _everywhere(profile: Profile, places: LikelyPlaces) -> list[Occurrence]:
         held = ((s, sum(one.stretch.span.overlap(s.span) for one in tracks[s.track])) for s in partners)
         unknown = [stretch for stretch, seconds in held if seconds < stretch.span.duration - SHORTEST]
         margin = len(profile) * STEP
-        fresh = [one for one in profile.search(widened(unknown, margin), SURE) if not one.is_among(tracks[one.track])]
+        fresh = [one for one in profile.search(widened(unknown, margin), least) if not one.is_among(tracks[one.track])]
         found = found + fresh
     return found
 
 
-def _repeats_inside(profile: Profile) -> Iterator[Match]:
+def _repeats_inside(profile: Profile, least: float) -> Iterator[Match]:
     """A short unit may be too weak a match in any one occurrence, and still be clear in their average."""
     first = profile.occurrences[0]
-    for found in repeats_within(profile.template, UNIT):
+    for found in repeats_within(profile.template, least):
         one, other = (Occurrence(first.track, first.rows[window_rows(s)]).stretch for s in (found.one, found.other))
         if min(one.span.duration, other.span.duration) >= SHORTEST:
             yield Match(one, other, found.score)

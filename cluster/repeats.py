@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import ceil, log
 
 import numpy as np
@@ -16,6 +17,8 @@ from segment.windows import STEP, Windows, window_rows
 SHORTEST = 1.5  # seconds
 # The best score that chance gives grows with the logarithm of the number of pairs looked at.
 SURE, AMONG, GROWTH = 28.0, 5e5, 3.0
+SAMPLE, BLOCK = 2000, 8  # windows: that chance is measured on, and the pieces that are put in a wrong order
+RANK, USUAL = 9, 23.0  # the ninth best score in a wrong order, which real signing did not exceed
 TILE, MARGIN = 60.0, 15.0  # seconds
 WHOLE, OVERLAP = 30 * TILE, 3 * TILE  # a longer track is compared with itself in sections, which overlap
 PARTNERS, COVERS = 5, 4  # for each tile, and for each version of a song
@@ -46,6 +49,23 @@ def _least(pairs: float) -> float:
     return SURE + GROWTH * log(max(pairs, AMONG / 4) / AMONG)
 
 
+def wrong_order(count: int) -> Array:
+    """So many windows in pieces of about a second, the last piece first: the same signs, but no phrase."""
+    return np.argsort(-(np.arange(count) // BLOCK), kind="stable")
+
+
+def chance_factor(track: Windows) -> float:
+    """How many times as much as usual a track must score, at least 1.
+
+    Where signs recur almost unchanged, as in spliced or computer-made signing, two or three common ones score as much
+    as a phrase does elsewhere. That shows when one half of a sample is compared with the other in a wrong order.
+    """
+    sample = track[max(0, len(track) - SAMPLE) // 2 :][:SAMPLE]
+    one, other = sample[: len(sample) // 2], sample[len(sample) // 2 :]
+    found = align(one, other[wrong_order(len(other))], USUAL)
+    return found[RANK - 1].score / USUAL if len(found) >= RANK else 1.0
+
+
 def repeats_within(track: Windows, least: float | None = None) -> list[Alignment]:
     """What one track signs twice, the earlier stretch first.
 
@@ -55,7 +75,8 @@ def repeats_within(track: Windows, least: float | None = None) -> list[Alignment
     found: list[Alignment] = []
     for start in range(0, max(1, ceil(len(track) * STEP - OVERLAP)), int(WHOLE)):
         own = track[round(start / STEP) : round((start + WHOLE + OVERLAP) / STEP)]
-        for one in align(own, own, least or _least(len(own) ** 2 / 2), least_lag=round(SHORTEST / STEP)):
+        needed = least or _least(len(own) ** 2 / 2) * chance_factor(own)
+        for one in align(own, own, needed, least_lag=round(SHORTEST / STEP)):
             spans = (Span(span.start + start, span.end + start) for span in (one.one, one.other))
             found += _without_overlap(Alignment(next(spans), next(spans), one.score))
     return found
@@ -113,11 +134,11 @@ def tile_pairs(load: Load, lengths: Sequence[int], tiles: set[tuple[int, int, in
     tiles
         The minutes to compare, as (track, minute, track, minute): see `likely_tiles` and `cover_tiles`.
     """
-    total = sum(lengths)
+    total, factor = sum(lengths), cache(lambda track: chance_factor(load(track)))
     for one, ours, other, theirs in sorted(tiles):
         spans = [Span(tile * TILE - MARGIN, (tile + 1) * TILE + MARGIN) for tile in (ours, theirs)]
         least = _least(min(lengths[one], 3000) * (total - min(lengths[one], WHOLE / STEP)))
-        yield Pair.of(load, Stretch(one, spans[0]), Stretch(other, spans[1]), least)
+        yield Pair.of(load, Stretch(one, spans[0]), Stretch(other, spans[1]), least * max(factor(one), factor(other)))
 
 
 def repeats_between(pairs: Iterable[Pair]) -> list[Match]:

@@ -29,7 +29,7 @@ class Windows:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def __getitem__(self, rows: slice) -> "Windows":
+    def __getitem__(self, rows: slice | Array) -> "Windows":
         return Windows(self.vectors[rows], self.weights[rows])
 
     @cached_property

@@ -31,7 +31,7 @@ from segment.track import Array
 from segment.windows import windows as cut_windows
 
 # Raise these when the results change: of one track's repeats, and of the phrases made from them.
-REPEATS_VERSION, PHRASES_VERSION = 2, 4
+REPEATS_VERSION, PHRASES_VERSION = 3, 5
 WORTH_WORKERS, IN_A_JOB = 400, 20  # pairs of minutes
 KEPT_WINDOWS = 1_000_000  # in memory, of 450 bytes each
 
