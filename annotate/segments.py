@@ -26,6 +26,10 @@ class SegmentKey:
         """Its fields, in their order."""
         return self.video, self.signer, self.level, self.hand, self.start, self.end
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Workers are sent many, and a dataclass's own way takes five times as long."""
+        return SegmentKey, self.values
+
     @property
     def span(self) -> Span:
         """Its start and end, in seconds."""

@@ -13,7 +13,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -28,15 +30,15 @@ LABELS, ANSWERS, CLIPS, CLIP_SIGNS = 5, 20, 6, 6
 
 def measured(*command):
     """Wall seconds, CPU seconds, and the highest sum of memory in GiB over the process and its workers."""
-    start, cpu, peak = time.perf_counter(), {}, 0
+    start, cpu, peak, family = time.perf_counter(), {}, 0, []
     process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        try:
-            family = [process, *process.children()]
+    for turn in count():
+        if process.poll() is not None:
+            break
+        with suppress(psutil.Error):
+            family = family if turn % 10 else [process, *process.children()]  # finding them takes a while
             cpu |= {one.pid: sum(one.cpu_times()[:2]) for one in family}
             peak = max(peak, sum(one.memory_info().rss for one in family))
-        except psutil.Error:
-            continue
         time.sleep(0.05)
     if process.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed")

@@ -39,7 +39,7 @@ def update(store: Store, workers: Workers, reporter: Reporter, remote: Workers |
             view = View(store)
             indexing.update(view)
             export_csv(view, reporter)
-            ElanExport(view, reporter).changed_videos()
+            ElanExport(view, reporter).changed_videos(workers)
             export_report(view, workers, reporter)
             if note := without_lyrics(view):
                 reporter.say(note)
@@ -66,12 +66,14 @@ def export(
     if kind in ("eaf", "dataset") and not drawn:
         videos.check_files(store, reporter)
     view = View(store)
-    if kind == "eaf":
+    if kind == "eaf" and into:
         elan = ElanExport(view, reporter)
-        return [written for path in into for written in elan.into(path, hints)] if into else elan.every_video()
-    if kind == "dataset":
-        from harvest.exports.dataset import export_dataset
+        return [written for path in into for written in elan.into(path, hints)]
+    with Workers() as workers:
+        if kind == "eaf":
+            return ElanExport(view, reporter).every_video(workers)
+        if kind == "dataset":
+            from harvest.exports.dataset import export_dataset
 
-        with Workers() as workers:
             return [export_dataset(view, workers, reporter, drawn=drawn)]
     return {"csv": export_csv, "sigml": sigml.export_sigml, "pose": pose.export_pose}[kind](view, reporter)

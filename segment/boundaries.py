@@ -82,29 +82,44 @@ def find_signs(estimates: FrameEstimates) -> dict[Span, Kind]:
     >>> list(signs.values())
     ['sign']
     """
-    words, free = kinds.spelled_words(estimates.spelling * estimates.possible), estimates.possible.copy()
+    found = predict(estimates)
+    return dict(zip(found.spans, found.kinds_of(estimates.hands, found.spans), strict=True))
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The `spans` of the predicted signs, in order; and the fingerspelled `words`, by first frame and the one after."""
+
+    spans: Sequence[Span]
+    words: Sequence[Sequence[int]]
+
+    def kinds_of(self, hands: Array, spans: Sequence[Span]) -> list[Kind]:
+        """The kind of each span, whoever placed it. It is fingerspelling if most of it is in such a word.
+
+        `hands` (frames, 2, 21, 3) are the signing's.
+        """
+        spelled = np.zeros(len(hands), bool)
+        for first, stop in self.words:
+            spelled[first:stop] = True
+        edges = np.array([(span.start, span.end) for span in spans]).reshape(-1, 2) * RATE
+        points = kinds.pointing_probabilities(hands, edges.round(3), load_weights("pointing")) > kinds.POINTING
+        frames = [spelled[to_frames(span)] for span in spans]
+        return [
+            "fingerspelling" if 2 * each.sum() > len(each) else "pointing" if pointing else "sign"
+            for each, pointing in zip(frames, points, strict=True)
+        ]
+
+
+def predict(estimates: FrameEstimates) -> Prediction:
+    """What `find_signs` reads from the estimates, before any kinds are worked out."""
+    words, free = kinds.spelled_words(estimates.spelling * estimates.possible).tolist(), estimates.possible.copy()
     for first, stop in words:
         free[first:stop] = False
     signs = best_spans(estimates.logits, free, estimates.lengths)
     signs = signs[~motion.resting(estimates.hands, signs)]
-    spans = sorted(to_span(start, end) for start, end in [*signs.tolist(), *words.tolist()])
-    return dict(zip(spans, kinds_of(estimates, spans), strict=True))
-
-
-def kinds_of(estimates: FrameEstimates, spans: Sequence[Span]) -> list[Kind]:
-    """The kind of each span (in seconds), whoever placed it. It is fingerspelling if most of it is in such a word."""
-    spelled = np.zeros(len(estimates.spelling), bool)
-    for first, stop in kinds.spelled_words(estimates.spelling * estimates.possible):
-        spelled[first:stop] = True
-    edges = np.array([(span.start, span.end) for span in spans]).reshape(-1, 2) * RATE
-    points = kinds.pointing_probabilities(estimates.hands, edges.round(3), load_weights("pointing")) > kinds.POINTING
-    frames = [spelled[to_frames(span)] for span in spans]
-    return [
-        "fingerspelling" if 2 * each.sum() > len(each) else "pointing" if pointing else "sign"
-        for each, pointing in zip(frames, points, strict=True)
-    ]
+    return Prediction(sorted(to_span(start, end) for start, end in [*signs.tolist(), *words]), words)
 
 
 def find_spans(signing: Signing, weights: Weights | None = None) -> list[Span]:
     """The spans of `find_signs` alone, by the shipped boundary networks or by `weights`."""
-    return list(find_signs(estimate_frames(signing, weights)))
+    return list(predict(estimate_frames(signing, weights)).spans)

@@ -64,7 +64,7 @@ def describe_signs(signing: Signing, spans: Sequence[Span], dominant: Hand, kind
     dominant
         The signer's, from `segment.motion.dominant_hand`. It leads unless the other is clearly higher and busier.
     kinds
-        One for each span, from `segment.boundaries.kinds_of`. Without them, each is a "sign".
+        One for each span, from `segment.boundaries.Prediction.kinds_of`. Without them, each is a "sign".
 
     Examples
     --------

@@ -20,10 +20,11 @@ class History:
     """The stored edits of some videos, in the order in which they were stored.
 
     `predicted` are the machine's segments of today, with their ids. A label that falls on one takes over its id.
+    `unrelated` are threads that are known to be no earlier version of the file at hand, and so may be given in part.
     """
 
-    def __init__(self, edits: Iterable[Edit], predicted: Iterable[Version] = ()):
-        self.edits = list(edits)
+    def __init__(self, edits: Iterable[Edit], predicted: Iterable[Version] = (), unrelated: Collection[str] = ()):
+        self.edits, self._unrelated = list(edits), unrelated
         self.signs = by_sign(self.edits)
         states = {sign: state for sign, own in self.signs.items() if (state := sign_state(own))}
         self._counting = states.keys()
@@ -94,7 +95,7 @@ class History:
             if edit.via == "labels" and not edit.withdrawn and edit.author in authors:
                 threads.setdefault(edit.thread, []).append(edit)
         found, lanes = [], {version.lane for version in versions}
-        for edits in threads.values():
+        for edits in (own for thread, own in threads.items() if thread not in self._unrelated):
             here = any(edit.origin == origin for edit in edits)
             stated = as_left({}, edits)
             if not here and lanes.isdisjoint(version.lane for version in stated.values()):

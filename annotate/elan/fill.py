@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from annotate.edits.history import is_hidden
 from annotate.edits.model import GLOSS, NOTE, TIER, Version
 from annotate.elan import definitions, write
 from annotate.elan.lanes import ATTRIBUTES, Lane, Layout, shifted
-from annotate.elan.read import as_document
+from annotate.elan.read import as_document, parse
 from annotate.elan.record import Record, read_record
 from annotate.elan.write import Annotation
 from annotate.text import fold_name
@@ -43,6 +43,7 @@ class Filler:
         self._dependent: dict[tuple[str, str], str] = {}  # by parent and field
         self._layers: dict[str, list[str]] = {}
         self._ends: dict[str, int] = {}
+        self._external = vocabularies
         self._vocabulary = cache(lambda tier: definitions.vocabulary_ids(root, tier, vocabularies))
 
     def add_lane(self, lane: Lane, name: str, participant: str, glosses: Mapping[str, str]) -> str:
@@ -70,10 +71,15 @@ class Filler:
         and `seen` says which of its edits someone sees who reads the annotation's value.
         """
         placed: dict[str, list[tuple[Span, Version, bool]]] = {}
+        tier_for = cache(
+            lambda video, signer, level, tier, hand: self._tier_for(Lane(video, signer, level, tier=tier), hand)
+        )
         for version in versions:
-            key = version.key
-            lane, offset = Lane(key.video, key.signer, key.level, tier=version.tier), self._offsets[key.video]
-            spans = {self._tier_for(lane, hand): span for hand, span in hand_spans(version).items()}
+            key, lane = version.key, version.lane
+            spans, offset = (
+                {tier_for(*lane, hand): s for hand, s in hand_spans(version).items()},
+                self._offsets[key.video],
+            )
             if is_hidden(version):
                 self._deleted.append(version)
             elif key.start >= offset and "" not in spans:
@@ -81,28 +87,23 @@ class Filler:
                     placed.setdefault(tier, []).append(
                         (shifted(span if len(spans) > 1 else key.span, -offset), version, not at)
                     )
-        taken = self._taken()
         for tier, items in placed.items():
             given = {a.span: a for a in self.given.tiers[tier].annotations} if tier in self.given.tiers else {}
-            for span, version, with_notes in sorted(items, key=lambda item: item[0]):
-                if span in given:
+            taken = self._taken(self.lanes[tier])
+            for span, version, with_notes in sorted(items, key=lambda item: (item[0].start, item[0].end)):
+                if given and span in given:
                     self._signs[given[span].id] = replace(version, saw=seen(version, given[span].value))
-                elif not any(span.overlap(other) for other in taken(self.lanes[tier], tier).near(span)):
+                elif not (taken and any(span.overlap(other) for other in taken.near(span))):
                     self._add(self._layer(tier, span), span, version, with_notes=with_notes)
 
-    def _taken(self) -> Callable[[Lane, str], Timeline[Span]]:
-        """The given annotations that leave no room on a tier. One hand's sign leaves none on the other's tier."""
-
-        @cache
-        def timeline(lane: Lane, tier: str) -> Timeline[Span]:
-            found = Timeline[Span]()
-            for name, other in self.lanes.items():
-                if name in self.given.tiers and replace(other, hand=lane.hand) == lane:
-                    for annotation in self.given.tiers[name].annotations:
-                        found.add(annotation.span, annotation.span)
-            return found
-
-        return timeline
+    def _taken(self, lane: Lane) -> Timeline[Span] | None:
+        """The given annotations that leave no room in a lane, if any. One hand's sign leaves none for the other."""
+        names = (name for name, other in self.lanes.items() if replace(other, hand=lane.hand) == lane)
+        spans = [one.span for name in names if name in self.given.tiers for one in self.given.tiers[name].annotations]
+        found = Timeline[Span]()
+        for span in spans:
+            found.add(span, span)
+        return found if spans else None
 
     def _layer(self, tier: str, span: Span) -> str:
         layers, (start, end) = self._layers.setdefault(tier, [tier]), write.milliseconds(span)
@@ -115,13 +116,13 @@ class Filler:
     def _add(self, tier: str, span: Span, version: Version, *, with_notes: bool) -> None:
         lane, offset = self.lanes[tier], self._offsets[version.key.video]
         value, vocabulary = version.values.get(lane.field, ""), self._vocabulary(tier)
-        attributes = json.loads(version.values.get(ATTRIBUTES) or "{}")
-        if not lane.tier and (entry := vocabulary.get(value) or vocabulary.get(fold_name(value))) and value:
+        attributes = json.loads(text) if (text := version.values.get(ATTRIBUTES)) else {}
+        if value and not lane.tier and (entry := vocabulary.get(value) or vocabulary.get(fold_name(value))):
             attributes = {"CVE_REF": entry}
-        written = {name: text for name, text in version.values.items() if text and name != lane.field}
-        nodes = {name: json.loads(text) for name, text in written.items() if name.startswith(TIER)}
-        if with_notes:
-            nodes |= {name: [{"value": text}] for name, text in written.items() if name.startswith((NOTE, GLOSS))}
+        nodes = {}
+        if written := {name: text for name, text in version.values.items() if text and name != lane.field}:
+            nodes = {name: json.loads(text) for name, text in written.items() if name.startswith(TIER)}
+            nodes |= {n: [{"value": text}] for n, text in written.items() if with_notes and n.startswith((NOTE, GLOSS))}
         annotation = Annotation(value, span, attributes, self._children(tier, nodes, span, offset))
         self._signs[self.writer.add(tier, annotation)] = version
 
@@ -160,6 +161,11 @@ class Filler:
             self._fields |= {name: field} if name and field != f"{TIER}{name}" else {}
         return self._dependent[tier, field]
 
+    def job(self, versions: Sequence[Version]) -> Callable[[], bytes]:
+        """`put` and `finish` in one, for a document without annotations. Any process can do it."""
+        external = {name: etree.tostring(root) for name, root in self._external.items()}
+        return partial(_filled, etree.tostring(self.writer.root), self._offsets, external, self.lanes, versions)
+
     def finish(self) -> bytes:
         """The file, with the record of what we wrote. It adds to a record that the given file has."""
         self.writer.finish()
@@ -179,6 +185,19 @@ class Filler:
         record = Record(layout, written, {**self._signs, **old.signs}, [*self._deleted, *old.deleted], origins)
         record.save(self.writer.root)
         return write.to_bytes(self.writer.root)
+
+
+def _filled(
+    empty: bytes,
+    offsets: Mapping[str, float],
+    vocabularies: Mapping[str, bytes],
+    lanes: Mapping[str, Lane],
+    versions: Sequence[Version],
+) -> bytes:
+    filler = Filler(parse(empty), offsets, {name: parse(content) for name, content in vocabularies.items()})
+    filler.lanes |= lanes
+    filler.put(versions, lambda version, _: version.saw)
+    return filler.finish()
 
 
 def _fitted(spans: list[Span], whole: Span) -> list[Span]:

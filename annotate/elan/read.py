@@ -15,7 +15,7 @@ from segment.track import Span
 POSITION = ("ANNOTATION_ID", "ANNOTATION_REF", "PREVIOUS_ANNOTATION", "TIME_SLOT_REF1", "TIME_SLOT_REF2")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ReadAnnotation:
     """An annotation. One that refers to a `parent` has that one's span."""
 
@@ -63,10 +63,15 @@ class Document:
     tiers: dict[str, ReadTier]
 
 
+def parse(content: bytes) -> etree._Element:
+    """The root element of some XML. Entities are left alone, so that it cannot pull in files from this machine."""
+    return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+
+
 def parse_xml(path: Path) -> etree._Element:
-    """The root element of an XML file. Entities are left alone, so that it cannot pull in files from this machine."""
+    """`parse` a file."""
     try:
-        return etree.fromstring(path.read_bytes(), etree.XMLParser(resolve_entities=False))
+        return parse(path.read_bytes())
     except etree.XMLSyntaxError as error:
         raise HarvestError(f"{path}: not well-formed XML ({error.msg})") from None
 
@@ -99,16 +104,17 @@ def _spans(root: etree._Element) -> dict[str, Span]:
     times = {name: int(value) / 1000 for name, value in slots.items() if value is not None}
     spans = {}
     for tier in root.iter("TIER"):
-        timed = list(tier.iter("ALIGNABLE_ANNOTATION"))
-        chain = list(dict.fromkeys(a.get(end) for a in timed for end in ("TIME_SLOT_REF1", "TIME_SLOT_REF2")))
+        timed = {
+            a.get("ANNOTATION_ID"): (a.get("TIME_SLOT_REF1"), a.get("TIME_SLOT_REF2"))
+            for a in tier.iter("ALIGNABLE_ANNOTATION")
+        }
+        chain = list(dict.fromkeys(slot for ends in timed.values() for slot in ends))
         # Slots without a time share out the stretch between their neighbours, as ELAN shows them.
         known = [index for index, slot in enumerate(chain) if slot in times]
         for index, slot in enumerate(chain):
             if slot not in times and slots[slot] is None:
                 times[slot] = round(float(np.interp(index, known, [times[chain[at]] for at in known])), 3)
-        for annotation in timed:
-            start, end = times[annotation.get("TIME_SLOT_REF1")], times[annotation.get("TIME_SLOT_REF2")]
-            spans[annotation.get("ANNOTATION_ID")] = Span(start, end)
+        spans |= {identifier: Span(times[start], times[end]) for identifier, (start, end) in timed.items()}
     parents = {a.get("ANNOTATION_ID"): a.get("ANNOTATION_REF") for a in root.iter("REF_ANNOTATION")}
 
     def span_of(identifier: str) -> Span:
@@ -118,17 +124,13 @@ def _spans(root: etree._Element) -> dict[str, Span]:
 
 
 def _tier(tier: etree._Element, spans: dict[str, Span], untimed: set[str]) -> ReadTier:
-    annotations = [
-        ReadAnnotation(
-            a.get("ANNOTATION_ID"),
-            spans[a.get("ANNOTATION_ID")],
-            unicodedata.normalize("NFC", (a.findtext("ANNOTATION_VALUE") or "").strip()),
-            a.get("ANNOTATION_REF"),
-            {name: value for name, value in a.items() if name not in POSITION},
-            (a.get("TIME_SLOT_REF1") in untimed, a.get("TIME_SLOT_REF2") in untimed),
-        )
-        for a in tier.iter("ALIGNABLE_ANNOTATION", "REF_ANNOTATION")
-    ]
+    annotations = []
+    for element in tier.iter("ALIGNABLE_ANNOTATION", "REF_ANNOTATION"):
+        own, value = dict(element.items()), next(element.iterchildren("ANNOTATION_VALUE"), None)
+        identifier, parent, _, start, end = (own.pop(name, None) for name in POSITION)
+        text = "" if value is None else unicodedata.normalize("NFC", (value.text or "").strip())
+        ends = start in untimed, end in untimed
+        annotations.append(ReadAnnotation(identifier, spans[identifier], text, parent, own, ends))
     people = tier.get("PARTICIPANT", ""), tier.get("ANNOTATOR", "")
     return ReadTier(
         tier.get("TIER_ID", ""), *people, tier.get("PARENT_REF"), annotations, tier.get("LINGUISTIC_TYPE_REF")

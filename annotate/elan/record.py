@@ -53,7 +53,8 @@ class Record:
             "signs": {name: _listed(version) for name, version in self.signs.items()},
             "deleted": [*map(_listed, self.deleted)],
         }
-        write.set_property(root, PROPERTY, base64.b64encode(zlib.compress(json.dumps(content).encode())).decode())
+        packed = zlib.compress(json.dumps(content, check_circular=False).encode(), zlib.Z_BEST_SPEED)
+        write.set_property(root, PROPERTY, base64.b64encode(packed).decode())
 
 
 def read_record(document: Document) -> Record | None:

@@ -16,7 +16,7 @@ from scipy.special import expit
 
 from annotate.scoring.boundaries import mf1s
 from annotate.scoring.spans import in_stretches, labelled_stretches, overlaps
-from segment.boundaries import FrameEstimates, estimate_frames, find_signs
+from segment.boundaries import FrameEstimates, estimate_frames, predict
 from segment.normalise import RATE, Signing, to_frames
 from segment.spans import FINE, LONGEST, frame_targets, likely_spans
 from segment.track import Array, Span
@@ -110,7 +110,7 @@ def excerpts_of(
         frames = to_frames(Span(stretch.start - MARGIN, own[-1].end + MARGIN))
         estimates, zero = estimate_frames(signing[frames]), frames.start / RATE
         moved = {span: Span(span.start - zero, span.end - zero) for span in own}
-        if whole_stretches([*moved.values()], list(find_signs(estimates))):
+        if whole_stretches([*moved.values()], predict(estimates).spans):
             left, fresh = [moved[span] for span in own if span in automatic], sum(span in new for span in own)
             found.append(Excerpt(frames.start, estimates, [*moved.values()], left, 2 * fresh > len(own)))
             most -= len(estimates.logits)
@@ -163,7 +163,7 @@ def held_out_score(excerpts: Sequence[Excerpt], correction: Correction | None) -
     """The mF1S of the excerpts, each frame being cut by the fit that left it out."""
     pairs = []
     for excerpt in excerpts:
-        found = list(find_signs(corrected(excerpt.estimates, correction, excerpt.first)))
+        found = predict(corrected(excerpt.estimates, correction, excerpt.first)).spans
         pairs.append(([found[at] for at in in_stretches(found, [_extent(excerpt)])], excerpt.spans))
     return mf1s(pairs)
 

@@ -165,5 +165,8 @@ def self_similarity(track: Windows) -> Array:
     """
     vectors = track.vectors.astype(np.float32)
     alike = np.pad((vectors @ vectors.T).clip(0, 4), SMEAR // 2)
-    smeared = sum(alike[at : at + len(track), at : at + len(track)] for at in range(SMEAR)) / SMEAR
-    return np.asarray(np.interp(smeared, (0.7, 2.0), (255, 0)), dtype=np.uint8)
+    smeared = np.zeros((len(track), len(track)), np.float32)
+    for at in range(SMEAR):
+        smeared += alike[at : at + len(track), at : at + len(track)]
+    white, black = 0.7 * SMEAR, 2.0 * SMEAR
+    return np.asarray((black - smeared.clip(white, black)) * (255 / (black - white)), dtype=np.uint8)

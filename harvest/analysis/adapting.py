@@ -1,6 +1,7 @@
 """Keeping the boundaries fitted to people's labels."""
 
 from collections.abc import Collection
+from operator import attrgetter
 from zlib import crc32
 
 from annotate.decisions import Consensus
@@ -24,9 +25,8 @@ def correction(store: Store) -> cuts.Correction | None:
 def refitted(store: Store, consensus: Consensus) -> Refit:
     """The corpus's last refit, or a new one if its labels have changed enough. Nothing is stored."""
     running = {video.id for video in videos.every(store) if video.signers and not video.isolated}
-    keys = [
-        key for key, status in sorted(consensus.status.items()) if key.video in running and is_gone_through(key, status)
-    ]
+    own = (key for key, status in consensus.status.items() if key.video in running and is_gone_through(key, status))
+    keys = sorted(own, key=attrgetter("values"))
     labels = {crc32(repr(key.values).encode()): key for key in keys if consensus.status[key].boundaries == "person"}
     last = learned.refit(store, store.id)
     if not last or last.version != VERSION or 2 * len(labels.keys() & last.labels) < len(last.labels):

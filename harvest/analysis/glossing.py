@@ -69,7 +69,6 @@ def gloss_some(
     which was made without that label, and loses its suggestion. Call it inside a transaction.
     """
     glosses, outside = decided.examples(consensus), _outside(store, entries)
-    guesses.drop_stray(store, {key.video for key in keys})
     spellings = Vocabulary([*glosses.values(), *(gloss for part in outside for gloss in part.glosses)]).spellings
     gone = {*learning.GLOSSES.get(store)} - {*spellings}
     before = guesses.at(store, keys) | guesses.naming(store, gone)

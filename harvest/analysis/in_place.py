@@ -51,9 +51,7 @@ def prepare(
             phrases.keep_phrases(store, found, consensus, described, renumber=False)
         settings.PLACED.set(store, settings.PLACED.get(store) + len(signs.unplaced))
 
-    # A label that is gone may have taken its segment with it, so its video stands in for its neighbours.
-    lost = [key for key in changes if key.level == "sign" and key not in decided]
-    return keep, sorted({*near, *lost, *(other for key in decided for other in near[key])})
+    return keep, sorted({*near, *(other for key in decided for other in near[key])})
 
 
 def _nearest(store: Store, features: Mapping[SegmentKey, bytes]) -> Near:

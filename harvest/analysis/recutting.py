@@ -15,7 +15,7 @@ from harvest.base.errors import HarvestError, cause
 from harvest.base.files import digest
 from harvest.base.progress import Reporter
 from harvest.base.workers import Job, Workers
-from harvest.corpus import learned, segments, settings, tasks, tracks, utterances, videos, windows
+from harvest.corpus import guesses, learned, predictions, segments, settings, tasks, tracks, utterances, videos, windows
 from harvest.corpus.learning import STAGES
 from harvest.corpus.store import Store
 from harvest.corpus.videos import VideoRecord
@@ -34,6 +34,7 @@ class _Due:
     pinned: Pinned
     how: Cutting
     made_with: str
+    predicted_with: str
 
 
 class Recutting:
@@ -93,7 +94,7 @@ class Recutting:
             phrases=not made.startswith(windowed),
             paper=self._paper,
         )
-        return _Due(video, pinned, how, signs)
+        return _Due(video, pinned, how, signs, bounded)
 
     def _jobs(self, due: list[_Due]) -> Iterator[tuple[_Due, list[Job]]]:
         """Each track is read only when a worker is about to be free for it."""
@@ -102,7 +103,8 @@ class Recutting:
             how = replace(one.how, waiting=[key for key in waiting if key.video == one.video.id])
             if one.made_with.endswith(IN_PART):
                 signs = segments.features_in(self._store, one.video.id, "sign")
-                how = replace(how, described=[key for key in signs if key not in (self._changes or {})])
+                known = predictions.load(self._store, one.video.id, one.predicted_with)
+                how = replace(how, described=[k for k in signs if k not in (self._changes or {})], predicted=known)
             try:
                 yield one, [partial(_cut, VERSION, self._signings(one.video), one.video, one.pinned, how)]
             except HarvestError as error:
@@ -126,6 +128,8 @@ class Recutting:
             kept = [(sign, features[sign.key]) for sign in signs if sign.key in described]
         with store.transaction():
             segments.replace_video(store, video, [*kept, *cut.segments], levels)
+            guesses.drop_stray(store, video)
+            predictions.save(store, video, due.predicted_with, cut.predicted)
             learned.replace_held_out(store, video, cut.held_out)
             utterances.replace_video(store, video, cut.utterances)
             if how.phrases:

@@ -1,6 +1,6 @@
 """One video's segments. Nothing here depends on any other video."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,7 +15,7 @@ from harvest.corpus.features import pack
 from harvest.corpus.videos import VideoRecord
 from harvest.corpus.windows import TrackWindows
 from segment import embedding
-from segment.boundaries import estimate_frames, find_signs, kinds_of
+from segment.boundaries import Prediction, estimate_frames, predict
 from segment.motion import dominant_hand
 from segment.normalise import Signing, to_frames
 from segment.phonemes import Phoneme, cut_phonemes, frame_codes
@@ -63,6 +63,7 @@ class Cutting:
     phrases: bool = False
     paper: bool = False
     described: Collection[SegmentKey] = ()  # signs that need no vector and description again
+    predicted: Mapping[int, Prediction] = field(default_factory=dict)  # by signer: from a cut with this `correction`
 
 
 @dataclass(eq=False)
@@ -72,6 +73,7 @@ class Segmentation:
     held_out: list[tuple[int, Span, bytes]] = field(default_factory=list)  # by signer: our cuts where people glossed
     utterances: dict[int, list[Span]] = field(default_factory=dict)  # by signer
     windows: dict[int, TrackWindows] = field(default_factory=dict)
+    predicted: dict[int, Prediction] = field(default_factory=dict)
 
 
 def segment_video(signers: Sequence[Signing], video: VideoRecord, pinned: Pinned, how: Cutting) -> Segmentation:
@@ -108,6 +110,18 @@ def _phonemes(
     ]
 
 
+def _predict(
+    signing: Signing, how: Cutting, known: Prediction | None, *, held_out: bool
+) -> tuple[Prediction, list[Span]]:
+    """With `held_out`, the further spans are those of a correction that never saw the labels there."""
+    if known:
+        return known, []
+    plain = estimate_frames(signing)
+    found = predict(corrected(plain, how.correction, 0 if how.held_out else None))
+    unseen = predict(corrected(plain, how.correction, 0)) if held_out and how.correction is not None else found
+    return found, list(unseen.spans)
+
+
 def _add_signs(
     cut: Segmentation,
     video: VideoRecord,
@@ -120,14 +134,11 @@ def _add_signs(
 ) -> None:
     keys, glossed = list(pinned.keys), [key.span for key in pinned.glossed]
     if video.isolated:
-        estimates, predicted = None, [*filter(None, [isolated_span(signing)])]
+        found, predicted = None, [*filter(None, [isolated_span(signing)])]
         unseen = predicted
     else:
-        plain = estimate_frames(signing)
-        estimates = corrected(plain, how.correction, 0 if how.held_out else None)
-        unseen = predicted = list(find_signs(estimates))
-        if glossed and how.correction is not None:
-            unseen = list(find_signs(corrected(plain, how.correction, 0)))
+        found, unseen = _predict(signing, how, None if glossed else how.predicted.get(signer), held_out=bool(glossed))
+        cut.predicted[signer], predicted = found, list(found.spans)
         waiting = [key for key in how.waiting if key.signer == signer and followed]
         covered = {at for at, _, _ in overlaps([key.span for key in waiting], [key.span for key in keys])}
         keys += [key for at, key in enumerate(waiting) if at not in covered]
@@ -137,7 +148,7 @@ def _add_signs(
     kept = [key for key in keys if described.get(key.span) == key] + [described[s] for s in free if s in described]
     keys = [key for key in keys if described.get(key.span) != key]
     spans = [key.span for key in keys] + [span for span in free if span not in described]
-    signs = describe_signs(signing, spans, dominant, kinds_of(estimates, spans) if estimates else ())
+    signs = describe_signs(signing, spans, dominant, found.kinds_of(signing.hands, spans) if found else ())
     keys += [SegmentKey(video.id, signer, "sign", s.hand, s.span.start, s.span.end) for s in signs[len(keys) :]]
     for key, sign in zip(keys, signs, strict=True):
         seen = sign.description

@@ -4,10 +4,15 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from harvest.base.errors import HarvestError
+
+ROWS = 32  # that are read at a time
+CACHE = 64_000  # KiB; with SQLite's own 2,000, each new cluster number reads the index from disk again
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,10 @@ class _Cursor(sqlite3.Cursor):
     executemany = _naming_damage(sqlite3.Cursor.executemany)
     fetchone = _naming_damage(sqlite3.Cursor.fetchone)
     fetchall = _naming_damage(sqlite3.Cursor.fetchall)
-    __next__ = _naming_damage(sqlite3.Cursor.__next__)
+    fetchmany = _naming_damage(sqlite3.Cursor.fetchmany)
+
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
+        return chain.from_iterable(iter(partial(self.fetchmany, ROWS), []))
 
 
 class _Connection(sqlite3.Connection):
@@ -66,6 +74,7 @@ def open_database(path: Path, migrations: Sequence[Migration]) -> sqlite3.Connec
     db.path, db.row_factory = path, sqlite3.Row
     try:
         db.execute("PRAGMA secure_delete = FAST")
+        db.execute(f"PRAGMA cache_size = -{CACHE}")
         _migrate(db, migrations)
         db.execute("PRAGMA foreign_keys = ON")
     except BaseException:

@@ -1,10 +1,10 @@
 """People's edits. They are only ever appended; `harvest remove` alone deletes any."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any
-from weakref import WeakKeyDictionary, proxy
+from weakref import WeakKeyDictionary, ref
 
 from annotate.decisions import Consensus, Decision, SegmentStatus
 from annotate.edits.merge import Change
@@ -17,18 +17,28 @@ from harvest.corpus.store import Store
 KEY = "video, signer, level, hand, start, end"
 COLUMNS = f"{KEY}, id, sign, tier, field, value, before, saw, author, made, via, thread, origin, predicted"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
+RECENT = 128  # videos whose consensus is kept in memory: about as many as one pull touches
+
+Weak = Callable[[], Any]  # gives the store; what is kept must not hold its database open
 
 _worked_out: WeakKeyDictionary[Store, "KeptConsensus"] = WeakKeyDictionary()
 
 
-def _select(store: Store, where: str, values: Sequence[object] = ()) -> list[Edit]:
-    withdrawn = f"batch {IN_LIST} OR EXISTS (SELECT 1 FROM withdrawals w WHERE w.row = e.row AND w.batch NOT {IN_LIST})"
-    undone = json.dumps(sorted(batches.undone(store)))
-    rows = store.db.execute(
-        f"SELECT {COLUMNS}, row, {withdrawn} FROM edits e WHERE {where} ORDER BY row", [undone, undone, *values]
+def _withdrawn(store: Store) -> str:
+    """The condition on the edits `e`."""
+    undone = f"({', '.join(map(str, sorted(batches.undone(store))))})"
+    return (
+        f"(batch IN {undone} OR EXISTS (SELECT 1 FROM withdrawals w WHERE w.row = e.row AND w.batch NOT IN {undone}))"
     )
+
+
+def _select(store: Store, where: str, values: Sequence[object] = ()) -> list[Edit]:
+    rows = store.db.execute(
+        f"SELECT {COLUMNS}, row, {_withdrawn(store)} FROM edits e WHERE {where} ORDER BY row", values
+    )
+    key = cache(SegmentKey)
     return [
-        Edit(row[6], row[7], SegmentKey(*row[:6]), *row[8:12], tuple(row[12].split()), *row[13:])  # type: ignore[call-arg]
+        Edit(row[6], row[7], key(*row[:6]), *row[8:12], tuple(row[12].split()), *row[13:])  # type: ignore[call-arg]
         for row in rows
     ]
 
@@ -58,17 +68,32 @@ def every(store: Store) -> list[Edit]:
     return _select(store, "1")
 
 
-def videos_with(store: Store, videos: Collection[str], origins: Collection[str]) -> set[str]:
-    """These videos, and all that a table has labelled together with one of them, or that was at one of `origins`."""
-    threads = f"SELECT thread FROM edits WHERE via = 'labels' AND (video {IN_LIST} OR origin {IN_LIST})"
+def around_file(
+    store: Store, videos: Collection[str], origins: Collection[str], labels: int
+) -> tuple[set[str], set[str]]:
+    """The videos whose edits bear on a file of so many `labels`; and the threads that are too large to be its own.
+
+    An earlier version of it was at one of its `origins`, or named one of its `videos` and had under twice its labels.
+    """
+    related = f"SELECT thread FROM edits WHERE via = 'labels' AND (video {IN_LIST} OR origin {IN_LIST})"
     lists = [json.dumps(sorted(one)) for one in (videos, origins)]
-    rows = store.db.execute(f"SELECT DISTINCT video FROM edits WHERE thread IN ({threads})", lists)
-    return {*videos, *(row[0] for row in rows)}
+    by_author = f"""SELECT thread, count(DISTINCT sign) AS signs, max(origin {IN_LIST}) AS here FROM edits e
+        WHERE thread IN ({related}) AND NOT {_withdrawn(store)} GROUP BY thread, author"""
+    query = f"SELECT thread, min(signs) >= ? AND NOT max(here) FROM ({by_author}) GROUP BY thread"
+    threads = dict(map(tuple, store.db.execute(query, [2 * labels, lists[1], *lists])))
+    own = json.dumps([thread for thread, too_large in threads.items() if not too_large])
+    rows = store.db.execute(f"SELECT DISTINCT video FROM edits WHERE thread {IN_LIST}", [own])
+    return {*videos, *(row[0] for row in rows)}, {thread for thread, too_large in threads.items() if too_large}
 
 
 def consensus(store: Store, video: str | None = None) -> Consensus:
-    """Of the segments of one video, or of all. For the latter, only videos with new edits are worked out again."""
-    return Consensus(_select(store, "video = ? AND tier = ''", [video])) if video else of_all(store)
+    """Of the segments of one video, or of all. Only videos with new edits are worked out again."""
+    return _of_video(ref(store), video, revisions.of_edits(store, video)) if video else of_all(store)
+
+
+@lru_cache(RECENT)
+def _of_video(store: Weak, video: str, _revision: int) -> Consensus:
+    return Consensus(_select(store(), "video = ? AND tier = ''", [video]))
 
 
 def with_disputes(store: Store) -> list[str]:
@@ -88,7 +113,7 @@ def of_all(store: Store) -> "KeptConsensus":
         others = {video: stamp for video, stamp in wanted.items() if video not in found}
         made = parts.current(store, "consensus", others, lambda video: json.dumps(_in_brief(store, video)).encode())
         found = {video: found.get(video) or json.loads(made[video]) for video in wanted}
-        _worked_out[store] = KeptConsensus(proxy(store), wanted, found)
+        _worked_out[store] = KeptConsensus(ref(store), wanted, found)
     return _worked_out[store]
 
 
@@ -111,7 +136,7 @@ def _in_brief(store: Store, video: str) -> dict[str, Any]:
 class KeptConsensus(Consensus):
     """Put together from each video's `_in_brief`. Edits are read only for `signs` and `disputes`."""
 
-    def __init__(self, store: Store, stamps: dict[str, str], videos: Mapping[str, dict[str, Any]]):
+    def __init__(self, store: Weak, stamps: dict[str, str], videos: Mapping[str, dict[str, Any]]):
         self._store, self.stamps, self.videos = store, stamps, videos
         self.status, self._denied, answers = {}, dict[SegmentKey, set[str]](), dict[str, dict[SegmentKey, str]]()
         for video, own in videos.items():
@@ -128,12 +153,12 @@ class KeptConsensus(Consensus):
 
     @cached_property
     def signs(self) -> dict[SegmentKey, SignState]:  # type: ignore[override]
-        states = sign_states(_select(self._store, "tier = ''"))
+        states = sign_states(_select(self._store(), "tier = ''"))
         return {state.key: state for state in states if state.key in self.status}  # someone may have pulled since
 
     @property
     def disputes(self) -> dict[SegmentKey, list[Decision]]:
-        return {k: said for video in self.with_disputes for k, said in consensus(self._store, video).disputes.items()}
+        return {k: said for video in self.with_disputes for k, said in consensus(self._store(), video).disputes.items()}
 
     def denied(self) -> dict[SegmentKey, set[str]]:
         return self._denied
@@ -147,14 +172,14 @@ class KeptConsensus(Consensus):
 
     def keep(self) -> None:
         """Store it for the next process, once the clusters and guesses agree with it."""
-        parts.renew(self._store, "consensus", self.stamps, lambda video: json.dumps(self.videos[video]).encode())
+        parts.renew(self._store(), "consensus", self.stamps, lambda video: json.dumps(self.videos[video]).encode())
 
     def changes(self) -> dict[SegmentKey, SegmentStatus | None]:
         """The segments of which people say something else than at the last `keep`, each with its status then."""
-        kept, found = parts.stamps(self._store, "consensus"), dict[SegmentKey, SegmentStatus | None]()
+        kept, found = parts.stamps(self._store(), "consensus"), dict[SegmentKey, SegmentStatus | None]()
         for video in (video for video, stamp in self.stamps.items() if kept.get(video) != stamp):
             earlier = dict(
-                zip([video], map(json.loads, parts.contents(self._store, "consensus", [video])), strict=False)
+                zip([video], map(json.loads, parts.contents(self._store(), "consensus", [video])), strict=False)
             )
             before, now = (KeptConsensus(self._store, {}, one) for one in (earlier, {video: self.videos[video]}))
             said = before._said(), now._said()

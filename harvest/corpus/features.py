@@ -16,8 +16,10 @@ def pack(vector: Array, estimated: Array) -> bytes:
 
 def halves_of(features: Iterable[bytes]) -> Array:
     """The vectors in half precision, as they are stored."""
-    rows = (np.frombuffer(packed, STORED, embedding.SIZE) for packed in features)
-    return np.fromiter(rows, np.dtype((np.float16, embedding.SIZE)))
+    joined, size = bytearray(), embedding.SIZE * STORED.itemsize
+    for packed in features:
+        joined += packed[:size]
+    return np.frombuffer(joined, STORED).reshape(-1, embedding.SIZE)
 
 
 def vectors_of(features: Iterable[bytes]) -> Array:

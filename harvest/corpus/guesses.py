@@ -33,11 +33,11 @@ def _insert(store: Store, guesses: Iterable[tuple[SegmentKey, Guess]]) -> None:
     store.db.executemany(f"INSERT INTO guesses VALUES ({'?,' * 9}?)", rows)
 
 
-def drop_stray(store: Store, videos: Iterable[str]) -> None:
-    """Those of these videos' guesses whose sign has been cut differently since."""
+def drop_stray(store: Store, video: str) -> None:
+    """Those of a video's guesses whose sign has been cut differently since."""
     own = "WHERE video = :v AND level = 'sign'"
     stray = f"({KEY}) IN (SELECT {KEY} FROM guesses WHERE video = :v EXCEPT SELECT {KEY} FROM segments {own})"
-    store.db.executemany(f"DELETE FROM guesses WHERE video = :v AND {stray}", [{"v": video} for video in videos])
+    store.db.execute(f"DELETE FROM guesses WHERE video = :v AND {stray}", {"v": video})
 
 
 def _select(store: Store, rest: str = "", values: Sequence[object] = ()) -> Iterator[tuple[SegmentKey, Guess]]:
@@ -52,6 +52,12 @@ def every(store: Store) -> Iterator[tuple[SegmentKey, Guess]]:
 
 def of_video(store: Store, video: str) -> dict[SegmentKey, Guess]:
     return dict(_select(store, "WHERE video = ?", [video]))
+
+
+def suggestions(store: Store, video: str) -> dict[tuple[object, ...], tuple[str, float]]:
+    """Of a video's signs that have one, with its confidence; by the `values` of their keys."""
+    query = f"SELECT {KEY}, suggestion, confidence FROM guesses WHERE video = ? AND suggestion != ''"
+    return {row[:6]: row[6:] for row in store.db.execute(query, [video])}
 
 
 def at(store: Store, keys: Iterable[SegmentKey]) -> dict[SegmentKey, Guess]:

@@ -41,12 +41,15 @@ def take_delayed(store: Store) -> list[str]:
     return names
 
 
-def write_changed(store: Store, kind: str, made_from: Mapping[str, object], write_one: Callable[[str], object]) -> None:
-    """Call `write_one` for each name in out/ whose file is not as we last made it from `made_from[name]`.
+def write_changed(
+    store: Store, kind: str, made_from: Mapping[str, object], write_each: Callable[[list[str]], Iterable[str]]
+) -> None:
+    """Give `write_each` the names in out/ whose files are not as we last made them from `made_from[name]`.
 
+    It yields each name once its file is written.
     A file that someone has edited, or that could not be written, is tried each time.
     """
-    noted, fresh = parts.stamps(store, kind), list[tuple[str, str, bytes]]()
+    noted = parts.stamps(store, kind)
 
     def stamp(name: str) -> str:
         return parts.stamp([made_from[name], files.size_and_time(store.out / name)])
@@ -56,10 +59,8 @@ def write_changed(store: Store, kind: str, made_from: Mapping[str, object], writ
         return {*beside, *DELAYED.get(store)}
 
     before = unsettled()
-    for name in made_from:
-        if name in before or noted.get(name) != stamp(name):
-            write_one(name)
-            fresh.append((name, stamp(name), b""))
+    stale = [name for name in made_from if name in before or noted.get(name) != stamp(name)]
+    fresh = [(name, stamp(name), b"") for name in write_each(stale)]
     after = unsettled()
     parts.save(store, kind, fresh, (noted.keys() - made_from.keys()) | (after & made_from.keys()))
 

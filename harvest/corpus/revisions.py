@@ -11,3 +11,7 @@ Subject = Literal["signs", "clusters", "phonemes", "phrases", "guesses", "sugges
 def every(store: Store) -> dict[str, dict[Subject, int]]:
     """By video. Read these before what is made from them, so that a change in between is seen the next time."""
     return {row["video"]: dict(row) for row in store.db.execute("SELECT * FROM revisions")}
+
+
+def of_edits(store: Store, video: str) -> int:
+    return int(store.db.execute("SELECT total(edits) FROM revisions WHERE video = ?", [video]).fetchone()[0])

@@ -18,6 +18,7 @@ from segment.track import Hand, Level
 T = TypeVar("T")
 
 KEY = decisions.KEY
+AT_A_TIME = 100  # keys in one query
 COLUMNS = f"{KEY}, code, hamnosys, cluster, rank, id, kind, parts"
 AT = "WHERE (video, signer, level, hand, start, end) = (?, ?, ?, ?, ?, ?)"
 IN_ORDER = "ORDER BY video, signer, level, start, hand, end"
@@ -46,8 +47,8 @@ def replace_video(
     """
     decided = {key: state.id for key, state in decisions.consensus(store, video).signs.items()}
     signs = [segment.key for segment, _ in segments if segment.key.level == "sign"]
-    ids = decided | lasting_ids(signs, as_versions(store, [video], "sign"), decided)
-    new = {s.key.values: (replace(s, id=ids.get(s.key, "")), packed) for s, packed in reversed(segments)}
+    named = decided | lasting_ids(signs, as_versions(store, [video], "sign"), decided)
+    new = {s.key.values: (replace(s, id=named.get(s.key, "")), packed) for s, packed in reversed(segments)}
     query = f"SELECT {KEY}, cluster, code, hamnosys, id, kind, parts, features FROM segments {OF_VIDEO}"
     gone, left = [], set[tuple[Level, int]]()
     for row in [tuple(row) for level in levels for row in store.db.execute(query, [video, level])]:
@@ -64,11 +65,15 @@ def replace_video(
     store.db.executemany(f"UPDATE segments SET placed = 0 WHERE {alone}", sorted(left))
 
 
+def ids(store: Store, video: str, level: Level) -> list[tuple[SegmentKey, str]]:
+    """The key and the id of each of a video's segments, in order."""
+    rows = store.db.execute(f"SELECT {KEY}, id FROM segments {OF_VIDEO}", [video, level])
+    return [(key := SegmentKey(*row[:6]), row[6] or key.id) for row in rows]
+
+
 def as_versions(store: Store, videos: Iterable[str], level: Level) -> list[Version]:
-    """Only the key and the id of each segment of these videos."""
-    query = f"SELECT {KEY}, id FROM segments {OF_VIDEO}"
-    rows = (row for video in videos for row in store.db.execute(query, [video, level]))
-    return [Version(key := SegmentKey(*row[:6]), sign=row[6] or key.id) for row in rows]
+    """The `ids` of these videos."""
+    return [Version(key, sign=identity) for video in videos for key, identity in ids(store, video, level)]
 
 
 def replace_phrases(store: Store, phrases: Iterable[Segment]) -> None:
@@ -129,8 +134,15 @@ def at(store: Store, keys: Iterable[SegmentKey]) -> list[Segment]:
 
 
 def features_of(store: Store, keys: Iterable[SegmentKey]) -> dict[SegmentKey, bytes]:
-    rows = ((key, store.db.execute(f"SELECT features FROM segments {AT}", key.values).fetchone()) for key in keys)
-    return {key: row[0] for key, row in rows if row}
+    """Those of the keys that are segments, in their order."""
+    asked, found = list(keys), {}
+    for first in range(0, len(asked), AT_A_TIME):
+        some = asked[first : first + AT_A_TIME]
+        listed = f"asked (at, {KEY}) AS (VALUES {', '.join(['(?, ?, ?, ?, ?, ?, ?)'] * len(some))})"
+        query = f"WITH {listed} SELECT at, features FROM asked CROSS JOIN segments USING ({KEY}) ORDER BY at"
+        values = [value for at, key in enumerate(some) for value in (at, *key.values)]
+        found |= {some[at]: packed for at, packed in store.db.execute(query, values)}
+    return found
 
 
 def features_in(store: Store, video: str, level: Level) -> dict[SegmentKey, bytes]:

@@ -5,7 +5,6 @@ whenever its layout changes. One signer's signs in one video, a track, have cons
 """
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -174,10 +173,10 @@ def cluster_checksums(store: Store) -> list[tuple[int, int]]:
 
 @contextmanager
 def reading(store: Store) -> Iterator[tuple[int, int]]:
-    """In the `with` block, nobody changes what is read. It gives a value that changes whenever the corpus does."""
+    """In the `with` block, nobody changes what is read. It gives the `Store.state`."""
     store.db.execute("SAVEPOINT reading")
     try:
-        yield store.db.execute("PRAGMA data_version").fetchone()[0], store.db.total_changes
+        yield store.state()
     finally:
         store.db.execute("RELEASE reading")
 
@@ -227,8 +226,10 @@ def columns_at(store: Store, numbers: Sequence[int], names: Sequence[str]) -> di
     return {name: [values[at] for at in order] for name, values in found.items()}
 
 
-def rows(store: Store, numbers: Iterable[int]) -> Iterator[sqlite3.Row]:
-    return store.db.execute(f"SELECT * FROM indexed_signs WHERE row {LISTED} ORDER BY row", [json.dumps([*numbers])])
+def rows(store: Store, numbers: Iterable[int]) -> Iterator[dict[str, Any]]:
+    found = store.db.execute(f"SELECT * FROM indexed_signs WHERE row {LISTED} ORDER BY row", [json.dumps([*numbers])])
+    names = [column[0] for column in found.description]
+    return (dict(zip(names, row, strict=True)) for row in found)  # SQLite's rows search for each name anew
 
 
 def vectors(store: Store) -> Iterator[tuple[int, bytes]]:

@@ -47,6 +47,10 @@ class Store:
         """All changes in the `with` block are made, or none."""
         return transaction(self.db)
 
+    def state(self) -> tuple[int, int]:
+        """Changes whenever anyone changes the database."""
+        return self.db.execute("PRAGMA data_version").fetchone()[0], self.db.total_changes
+
     def track_file(self, video: str) -> Path:
         return self.tracks / f"{video}.npz"
 

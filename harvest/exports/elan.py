@@ -3,7 +3,7 @@
 import glob
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +21,7 @@ from annotate.elan.tier_names import NAMES, tier_name
 from harvest.base.errors import HarvestError
 from harvest.base.files import digest
 from harvest.base.progress import Reporter
+from harvest.base.workers import Job, Workers
 from harvest.corpus import batches, decisions, outputs, settings, templates, tiers
 from harvest.corpus.catalogue import Catalogue
 from harvest.corpus.revisions import Subject
@@ -34,12 +35,14 @@ from harvest.query.view import View, dictionary_of, dictionary_stamp
 from segment.track import HANDS
 
 BACKUPS = "backups"  # in the corpus's folder, since out/ is passed on
+WORTH_WORKERS = 3 * 3600  # seconds of video: the files of less are written sooner than workers start
 
 
 class ElanExport:
     def __init__(self, view: View, reporter: Reporter):
         self._view, self._store, self._reporter = view, view.store, reporter
         self._names = settings.TIER_NAMES.get(view.store) or NAMES
+        self._by_name = {f"{video.stem}.eaf": video for video in view.with_signers}
 
     @cached_property
     def _glosses(self) -> dict[str, str]:
@@ -55,28 +58,37 @@ class ElanExport:
     def _matcher(self) -> TierMatcher:
         return TierMatcher(Catalogue(self._store), ImportHints())
 
-    def every_video(self) -> list[Path]:
+    def every_video(self, workers: Workers) -> list[Path]:
         self._write_vocabularies()
-        return [self._video(video) for video in self._view.with_signers]
+        paths = dict(self._write_videos(workers, list(self._by_name)))
+        return [paths[name] for name in self._by_name]
 
-    def changed_videos(self) -> None:
+    def changed_videos(self, workers: Workers) -> None:
         """Only the files that would now differ."""
         self._write_vocabularies()
-        view, store, subjects = (
-            self._view,
-            self._store,
-            list[Subject](["signs", "phrases", "suggestions", "edits", "form"]),
-        )
+        view, store = self._view, self._store
+        subjects = list[Subject](["signs", "phrases", "suggestions", "edits", "form"])
         shared = [str(store.folder), self._names, templates.STORED.get(store), dictionary_stamp(store)]
         if described := settings.DESCRIPTIONS.get(store):
             subjects += ["clusters", "guesses", "phonemes"]
             # The words that are sung with a sign's cluster come from all videos.
             shared += [view.stamp(v.id, "signs", "clusters", "phrases") for v in view.with_signers if v.lyrics]
-        by_name, of_all = {f"{video.stem}.eaf": video for video in view.with_signers}, digest([described, shared])
+        of_all = digest([described, shared])
         made_from = {
-            name: [of_all, view.stamp(video.id, *subjects), media_of(store, video)] for name, video in by_name.items()
+            name: [of_all, view.stamp(video.id, *subjects), media_of(store, video)]
+            for name, video in self._by_name.items()
         }
-        outputs.write_changed(store, "ELAN files", made_from, lambda name: self._video(by_name[name]))
+        outputs.write_changed(
+            store, "ELAN files", made_from, lambda names: (name for name, _ in self._write_videos(workers, names))
+        )
+
+    def _write_videos(self, workers: Workers, names: Sequence[str]) -> Iterator[tuple[str, Path]]:
+        few = len(names) < 2 or sum(self._by_name[name].duration for name in names) < WORTH_WORKERS
+        jobs = ((name, [self._job(self._by_name[name])]) for name in names)
+        for name, result in workers.unless_sooner_here(few).run(jobs):
+            if isinstance(result, BaseException):
+                raise result
+            yield name, self._write(name, result[0])
 
     def _write_vocabularies(self) -> None:
         template = self._template
@@ -85,7 +97,7 @@ class ElanExport:
             if ecv is not None and element.get("VALUE").startswith("./"):
                 outputs.write(self._store, element.get("VALUE")[2:], write.to_bytes(ecv), self._reporter)
 
-    def _video(self, video: VideoRecord) -> Path:
+    def _job(self, video: VideoRecord) -> Job:
         template = self._template
         root = deepcopy(template.root) if template else write.new_document(video.added)
         elan_links.link_video(self._store, root, video)
@@ -95,8 +107,9 @@ class ElanExport:
             if signer := _signer_under(rule, video):
                 filler.lanes[tier.name] = self._matcher.lane(video, signer, tier.name, rule)
         filler.lanes |= other_lanes(filler.given.tiers, filler.lanes, video.id)
-        self._fill(filler, [video])
-        return self._write(f"{video.stem}.eaf", filler.finish())
+        versions = self._add_tiers(filler, video)
+        add_form(filler, tiers.form_of(self._store, video.id), lambda lane: self._our_tier(filler, lane))
+        return filler.job(versions)
 
     def into(self, path: Path, hints: ImportHints) -> list[Path]:
         """One copy for all videos that the file links to. A template, which links to none, gets one for each."""
@@ -129,33 +142,35 @@ class ElanExport:
         if stated:
             lanes, _ = matcher.lanes(document, stated, next(iter(offsets)) if len(offsets) == 1 else "")
             filler.lanes |= {name: lane for name, lane in lanes.items() if lane.video in offsets}
-        self._fill(filler, list(videos), only_given=True)
+        self._fill(filler, list(videos))
         ids = ".".join(video[:8] for video in offsets)
         return self._write(f"{document.path.stem}.merged.{ids}.eaf", filler.finish())
 
-    def _fill(self, filler: Filler, videos: Sequence[VideoRecord], *, only_given: bool = False) -> None:
-        """With `only_given`, people's tiers that the document lacks stay out of it."""
-        history = History(decisions.of_videos(self._store, [video.id for video in videos] if only_given else []))
+    def _fill(self, filler: Filler, videos: Sequence[VideoRecord]) -> None:
+        """Someone's own file. People's tiers that it lacks stay out of it."""
+        history = History(decisions.of_videos(self._store, [video.id for video in videos]))
 
         def seen(version: Version, value: str) -> tuple[str, ...]:
             agrees = version.values.get(GLOSS, "") == value
             return version.saw if agrees else history.seen_by_value(version.sign, {GLOSS: value})
 
         for video in videos:
-            versions, form = shown_versions(self._view, video.id), tiers.form_of(self._store, video.id)
-            everyone = range(1, video.signers + 1)
-            followed = {"left": everyone[:1], "right": everyone[-1:]}.get(video.follow, everyone)
-            wanted = {Lane(video.id, signer, "sign", hand, True) for signer in followed for hand in HANDS}
-            wanted |= {lane for version in versions for lane in _lanes_of(version) if not lane.is_peoples}
-            for lane in sorted(wanted, key=_order):
-                self._our_tier(filler, lane)
-            if only_given:
-                filler.lanes |= {
-                    n: lane for n, lane in form.lanes.items() if lane.is_peoples and n in filler.given.tiers
-                }
-            else:
-                add_form(filler, form, lambda lane: self._our_tier(filler, lane))
+            versions, lanes = self._add_tiers(filler, video), tiers.form_of(self._store, video.id).lanes
+            filler.lanes |= {
+                name: lane for name, lane in lanes.items() if lane.is_peoples and name in filler.given.tiers
+            }
             filler.put(versions, seen)
+
+    def _add_tiers(self, filler: Filler, video: VideoRecord) -> list[Version]:
+        """Those of ours that the video needs. Returns what is to go on them."""
+        versions, everyone = shown_versions(self._view, video.id), range(1, video.signers + 1)
+        followed = {"left": everyone[:1], "right": everyone[-1:]}.get(video.follow, everyone)
+        wanted = {Lane(video.id, signer, "sign", hand, True) for signer in followed for hand in HANDS}
+        unlike = {(version.lane, version.key.hand): version for version in versions}.values()
+        wanted |= {lane for version in unlike for lane in _lanes_of(version) if not lane.is_peoples}
+        for lane in sorted(wanted, key=_order):
+            self._our_tier(filler, lane)
+        return versions
 
     def _our_tier(self, filler: Filler, lane: Lane) -> str:
         """The tier that serves a lane: the project's, or else one of ours."""

@@ -8,41 +8,43 @@ from annotate.edits.state import SignState, sign_states
 from annotate.edits.wording import by_author
 from annotate.elan.lanes import LYRICS, UTTERANCES, Lane
 from annotate.elan.returned import SUGGESTED, suggestion_text
-from annotate.segments import Segment
-from harvest.corpus import decisions, settings, tiers, utterances
+from harvest.corpus import decisions, guesses, segments, settings, tiers, utterances
 from harvest.query.view import View
+from segment.track import Level
 
 
 def shown_versions(view: View, video: str) -> list[Version]:
     """A segment's own value is only ever a person's gloss. The machine's words are in its notes."""
-    described, signs = settings.DESCRIPTIONS.get(view.store), decisions.consensus(view.store, video).signs
-    segments = [
-        _with_edits(Version(one.key, _notes(one, described=described), one.id or one.key.id), signs.get(one.key))
-        for level in ("sign", "phrase", "phoneme")[: 2 + described]
-        for one in view.segments(video, level, hints=described)  # type: ignore[arg-type]
-    ]
+    consensus, notes, shown = decisions.consensus(view.store, video), _notes(view, video), []
+    suggested = guesses.suggestions(view.store, video)
+    levels = list[Level](["sign", "phrase", "phoneme"])[: 2 + _is_described(view)]
+    for key, identity in (one for level in levels for one in segments.ids(view.store, video, level)):
+        state, guess = consensus.signs.get(key), suggested.get(key.values)
+        # A decision may be newer than the guess.
+        text = suggestion_text(*guess) if guess and not (state and consensus.status[key].gloss) else ""
+        shown.append(_with_edits(Version(key, {SUGGESTED: text, **notes.get(identity, {})}, identity), state))
     states = sign_states(decisions.on_other_tiers(view.store, video))
     replaced = {(state.tier, key): state for state in states for key in state.predictions}
     machine = {(one.tier, one.key): one for one in _machines_other_tiers(view, video)}
     texts = {state.id: machine[place].values for place, state in replaced.items() if place in machine}
     edited = [_with_edits(Version(state.key, texts.get(state.id, {}), tier=state.tier), state) for state in states]
-    return [*segments, *(one for place, one in machine.items() if place not in replaced), *edited]
+    return [*shown, *(one for place, one in machine.items() if place not in replaced), *edited]
 
 
-def _notes(segment: Segment, *, described: bool) -> dict[str, str]:
-    notes = {SUGGESTED: suggestion_text(segment.suggestion, segment.confidence or 0) if segment.suggestion else ""}
-    if described or segment.key.level == "phrase":  # or nothing would say which phrases repeat each other
-        notes[f"{NOTE}cluster"] = str(segment.cluster or "")
-    if described:
-        more = {
-            "alternatives": " | ".join(segment.suggestions),
-            "verdict": segment.verdict,
-            "code": segment.code,
-            "HamNoSys": segment.hamnosys,
-            "sung": segment.lyrics,
-        }
-        notes |= {f"{NOTE}{kind}": text for kind, text in more.items()}
-    return notes
+def _is_described(view: View) -> bool:
+    return settings.DESCRIPTIONS.get(view.store)
+
+
+def _notes(view: View, video: str) -> dict[str, dict[str, str]]:
+    """By the segments' ids. Phrases always have their cluster, or nothing would say which repeat each other."""
+    described, found = _is_described(view), {}
+    for one in view.segments(video, None if described else "phrase", hints=described):
+        notes = {"cluster": str(one.cluster or "")}
+        if described:
+            notes |= {"alternatives": " | ".join(one.suggestions), "verdict": one.verdict, "code": one.code}
+            notes |= {"HamNoSys": one.hamnosys, "sung": one.lyrics}
+        found[one.id or one.key.id] = {f"{NOTE}{kind}": text for kind, text in notes.items()}
+    return found
 
 
 def _with_edits(version: Version, state: SignState | None) -> Version:

@@ -1,6 +1,7 @@
 """out/report.html, the summary that opens from disk. Its clips and each video's data are in out/report/."""
 
 import base64
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -69,8 +70,10 @@ def _timelines(shown: Presenter) -> list[Path]:
     films = {f"{FOLDER}/{v.id}.timeline.js": (v, _film(store, v)) for v in view.with_signers if v.id in shown.videos}
     made_from = {name: [view.stamp(video.id, *indexing.SHOWN), film] for name, (video, film) in films.items()}
 
-    def write(name: str) -> None:
-        _write(store, Path(name).name, player.timeline_script(shown, *films[name]))
+    def write(names: list[str]) -> Iterator[str]:
+        for name in names:
+            _write(store, Path(name).name, player.timeline_script(shown, *films[name]))
+            yield name
 
     outputs.write_changed(store, "timelines", made_from, write)
     return [store.out / name for name in films]

@@ -288,11 +288,12 @@ def _export(view: View, name: str, reporter: Reporter) -> Path | None:
     if not (name in ALWAYS or path.exists() or any(parts.contents(store, name, stamps))):
         return None
 
-    def write(file: str) -> None:
+    def write(files: list[str]) -> list[str]:
         nonlocal path
-        path = outputs.write(
-            store, file, chain([write_csv(columns, [])], parts.contents(store, name, stamps)), reporter
-        )
+        for file in files:
+            pieces = chain([write_csv(columns, [])], parts.contents(store, name, stamps))
+            path = outputs.write(store, file, pieces, reporter)
+        return files
 
     outputs.write_changed(store, path.name, {path.name: [columns, list(stamps), renewed]}, write)
     return path

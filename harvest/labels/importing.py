@@ -84,11 +84,12 @@ class Importer:
         ).hexdigest()
         for note in content.notes:
             self._reporter.say(note)
-        asked = self._lines([change for change in self._merge(content, as_read) if change.takes_back])
+        state, found = self._store.state(), self._merge(content, as_read)
+        asked = self._lines([change for change in found if change.takes_back])
         agreed = bool(asked) and self._confirm("\n  ".join([f"{path} would take back earlier work:", *asked]))
         with self._store.transaction():
-            # Merged again, since others may have pulled or imported while the user thought.
-            found = self._merge(content, as_read)
+            if self._store.state() != state:  # others have pulled or imported while the user thought
+                found = self._merge(content, as_read)
             agreed = agreed and self._lines([change for change in found if change.takes_back]) == asked
             changes = [change for change in found if agreed or not change.takes_back]
             batch = self._result.batch = self._result.batch or batches.begin(self._store, "import", self._reviewer)
@@ -103,9 +104,9 @@ class Importer:
             self._fail(f"{path}: earlier work on {counted(len(declined), 'sign')} is kept; give --yes to take it back")
 
     def _merge(self, content: FileContent, as_read: str) -> list[Change]:
-        videos = decisions.videos_with(self._store, content.videos, content.origins)
+        videos, unrelated = decisions.around_file(self._store, content.videos, content.origins, content.labels)
         predicted = segments.as_versions(self._store, content.videos, self._level)
-        history = History(decisions.of_videos(self._store, videos), predicted)
+        history = History(decisions.of_videos(self._store, videos), predicted, unrelated)
         submissions = [make(history) for make in content.submissions]
         # An old copy says nothing. Only a table that is still where it was may have been put back as it was.
         if batches.has_file(self._store, as_read):

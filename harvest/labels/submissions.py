@@ -39,6 +39,7 @@ class FileContent:
 
     videos: set[str] = field(default_factory=set)
     origins: set[str] = field(default_factory=set)
+    labels: int = 0  # that are people's own
     submissions: list[Callable[[History], Submission]] = field(default_factory=list)
     forms: dict[str, Form] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # where its labels go
@@ -139,6 +140,7 @@ class SubmissionReader:
 
         content.submissions.append(submission)
         content.origins.add(origin)
+        content.labels += len(versions)
         content.videos |= {version.key.video for version in versions} | {lane.video for lane in lanes}
         for video, signer in sorted({version.lane[:2] for version in versions if not version.tier}):
             own = [version.key.hand for version in versions if version.lane[:2] == (video, signer)]

@@ -5,10 +5,9 @@ Tables are made a column at a time, since they may hold every sign of a corpus.
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from annotate.tables import to_frame
 from harvest.corpus import sign_index
@@ -18,6 +17,9 @@ from harvest.query.criteria import STATUSES
 from harvest.query.results import label_of
 from harvest.query.signers import Signer, metadata_of, neighbourhoods, owners
 from segment.description import PARTS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FIRST = "id video source signer hand start end duration cluster kind gloss verdict suggestion confidence alternatives"
 OWN = [*FIRST.split(), *PARTS, "hamnosys", "boundaries", "person", "utterance", "lyrics"]
@@ -78,7 +80,7 @@ class SignTables:
             found.setdefault(number, []).append(label)
         return found
 
-    def concordance(self, rows: Sequence[int], context: int) -> pd.DataFrame:
+    def concordance(self, rows: Sequence[int], context: int) -> "pd.DataFrame":
         near = neighbourhoods(self._signers, rows, context)
         needed = sorted({row for own in near for row in own})
         labels, places = self.labels(needed), np.searchsorted(needed, rows).tolist()

@@ -1,14 +1,15 @@
 """The one way in which the commands, the API and the pages ask about a corpus's signs."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import wraps
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
 
 import numpy as np
-import pandas as pd
 
 from annotate.segments import SegmentKey
 from annotate.tables import ALTERNATIVES, to_frame
@@ -23,10 +24,14 @@ from harvest.query.concordance import SignTables
 from harvest.query.criteria import STATUSES, Criteria, pattern, to_filter
 from harvest.query.results import ClusterCount, CorpusSign, GlossCount, Hit, Page, SignerCount
 from harvest.query.signers import Signer, metadata_of, neighbourhoods, owners, signers_of
-from harvest.query.statistics import Statistics
 from harvest.query.view import View
 from segment.description import PARTS
 from segment.track import Array
+
+if TYPE_CHECKING:  # writing out/ does without pandas
+    import pandas as pd
+
+    from harvest.query.statistics import Statistics
 
 Order = Literal["time", "certainty", "typical"]
 ALL = Criteria()
@@ -38,11 +43,11 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _at_one_moment(ask: Callable[Concatenate["Questions", P], T]) -> Callable[Concatenate["Questions", P], T]:
+def _at_one_moment(ask: Callable[Concatenate[Questions, P], T]) -> Callable[Concatenate[Questions, P], T]:
     """A run may be at work, so an answer is read whole from the corpus as it then is."""
 
     @wraps(ask)
-    def asked(self: "Questions", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def asked(self: Questions, /, *args: P.args, **kwargs: P.kwargs) -> T:
         with sign_index.reading(self.store) as state:
             if state != self._state:
                 self._state, self._by_track = state, {signer.track: signer for signer in signers_of(self.store)}
@@ -109,8 +114,10 @@ class Questions:
             keys += [-np.nan_to_num(np.array(found["confidence"], dtype=float)), found["status"]]
         elif order == "typical":
             spread = np.nan_to_num(np.array(found["spread"], dtype=float), nan=np.inf)
-            people = pd.factorize(np.array([signer.person for signer in self.signers], dtype=object))[0]
-            keys += [spread, pd.Series(spread).groupby(people[owner]).rank(method="first").to_numpy()]
+            people = np.unique([signer.person for signer in self.signers], return_inverse=True)[1][owner]
+            by_person, turns = np.lexsort([spread, people]), np.empty(len(rows), int)
+            turns[by_person] = np.arange(len(rows)) - people[by_person].searchsorted(people[by_person])
+            keys += [spread, turns]
         return list(rows[np.lexsort(keys)].tolist())
 
     @_at_one_moment
@@ -252,6 +259,8 @@ class Questions:
 
     @property
     def _statistics(self) -> Statistics:
+        from harvest.query.statistics import Statistics
+
         return Statistics(self.store, self.signers)
 
     def _filter(self, criteria: Criteria) -> Filter:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,13 +66,19 @@ def dictionary_of(store: Store) -> DictionaryStore | None:
     return DictionaryStore(folder, create=False) if settings.DICTIONARY.get(store) or folder.exists() else None
 
 
-def lexicon_of(store: Store, consensus: Consensus) -> Lexicon:
-    """The corpus's dictionary, with its glossed signs as further examples, unless they are badly cut."""
-    glossed = {
+def lexical_examples(consensus: Consensus) -> dict[SegmentKey, str]:
+    """In order, the signs that people gave a gloss of the lexicon, unless they are badly cut."""
+    lexical = cache(is_lexical)
+    return {
         key: status.gloss
-        for key, status in sorted(consensus.status.items())
-        if key.level == "sign" and is_lexical(status.gloss) and status.boundaries != "badly cut"
+        for key, status in sorted(consensus.status.items(), key=lambda item: item[0].values)
+        if key.level == "sign" and lexical(status.gloss) and status.boundaries != "badly cut"
     }
+
+
+def lexicon_of(store: Store, consensus: Consensus) -> Lexicon:
+    """The corpus's dictionary, with its `lexical_examples` as further clips."""
+    glossed = lexical_examples(consensus)
     features = segments.features_of(store, glossed)
     vectors = vectors_of(features.values())
     examples = [Example(key, glossed[key], vector) for key, vector in zip(features, vectors, strict=True)]

@@ -19,7 +19,7 @@ from harvest.base.errors import HarvestError
 from harvest.base.progress import Reporter
 from harvest.corpus import batches, decisions, tasks
 from harvest.corpus.store import Store, timestamp
-from harvest.query.view import lexicon_of
+from harvest.query.view import dictionary_of, lexical_examples
 from harvest.review.project import Project
 
 NEAR_MISS = 0.75
@@ -37,10 +37,10 @@ class Pulled:
 def pull(project: Project, reporter: Reporter) -> Pulled:
     """A task that is gone from the server keeps its edits. Those of an answer that was deleted are withdrawn."""
     store, remote = project.store, project.studio.tasks(project.id)
-    puller, batch, answers, taken_back = _Puller(project, reporter), None, 0, []
+    puller, batch, answers, taken_back = _Puller(project, remote, reporter), None, 0, []
     # The edits are stored together with the note that they have been, so a kill loses and repeats nothing.
     with store.transaction():
-        for name, digest, author, changes in (found for task in remote for found in puller.news(task)):
+        for name, digest, author, changes in puller.news():
             batch = batch or batches.begin(store, "pull")
             decisions.append(store, batch, changes, author)
             tasks.note_answer(store, name, digest)
@@ -51,16 +51,31 @@ def pull(project: Project, reporter: Reporter) -> Pulled:
     return Pulled(answers, consensus.disputes, consensus.agreement(), taken_back, batch)
 
 
+def _digest(answer: RemoteAnswer) -> str:
+    return hashlib.sha256(repr((answer.made, answer.result)).encode()).hexdigest()
+
+
 class _Puller:
-    def __init__(self, project: Project, reporter: Reporter):
+    def __init__(self, project: Project, remote: list[RemoteTask], reporter: Reporter):
         self._project, self._store, self._users = project, project.store, project.studio.users()
         self._members, self._choices = tasks.members(project.store), tasks.choices(project.store)
+        self._remote = [task for task in remote if task.data["key"] in self._members]
         self._spelling = _Spelling(project.store, reporter)
+
+    @cached_property
+    def _changed(self) -> list[RemoteTask]:
+        """The tasks whose answers are not as they were at the last pull."""
+        return [
+            task
+            for task in self._remote
+            if self._known(task) != {reviewer: _digest(answer) for reviewer, answer in self._latest(task).items()}
+        ]
 
     @cached_property
     def _history(self) -> History:
         """As it was before this pull. No answer builds on another of the same pull."""
-        return History(decisions.of_videos(self._store, {key.video for own in self._members.values() for key in own}))
+        videos = {key.video for task in self._changed for key in self._members[task.data["key"]]}
+        return History(decisions.of_videos(self._store, videos))
 
     @cached_property
     def _threads(self) -> dict[str, list[Edit]]:
@@ -72,20 +87,25 @@ class _Puller:
     def _name(self, user: int) -> str:
         return self._users.get(user, f"user {user}")
 
-    def news(self, task: RemoteTask) -> Iterator[tuple[str, str | None, str, list[Change]]]:
+    def _prefix(self, task: RemoteTask) -> str:
+        return f"{self._project.server} {self._project.id} {task.id} "
+
+    def _known(self, task: RemoteTask) -> dict[str, str]:
+        return tasks.answer_digests(self._store, self._prefix(task))
+
+    def _latest(self, task: RemoteTask) -> dict[str, RemoteAnswer]:
+        return {self._name(answer.first_author): answer for answer in task.answers}
+
+    def news(self) -> Iterator[tuple[str, str | None, str, list[Change]]]:
         """For each answer that is new, changed or deleted: its name, its digest, who did that, and the changes."""
-        key, prefix = task.data["key"], f"{self._project.server} {self._project.id} {task.id} "
-        if key not in self._members:
-            return
-        known = tasks.answer_digests(self._store, prefix)
-        latest = {self._name(answer.first_author): answer for answer in task.answers}
-        for reviewer in sorted(known.keys() - latest.keys()):
-            yield prefix + reviewer, None, reviewer, [Change(withdrawn=self._threads.get(f"{key} {reviewer}", []))]
-        for reviewer, answer in latest.items():
-            digest = hashlib.sha256(repr((answer.made, answer.result)).encode()).hexdigest()
-            if known.get(reviewer) != digest:
-                submission = self._submission(task, answer, f"{key} {reviewer}")
-                yield prefix + reviewer, digest, submission.author, merge(self._history, submission)
+        for task in self._changed:
+            key, prefix, known, latest = task.data["key"], self._prefix(task), self._known(task), self._latest(task)
+            for reviewer in sorted(known.keys() - latest.keys()):
+                yield prefix + reviewer, None, reviewer, [Change(withdrawn=self._threads.get(f"{key} {reviewer}", []))]
+            for reviewer, answer in latest.items():
+                if known.get(reviewer) != _digest(answer):
+                    submission = self._submission(task, answer, f"{key} {reviewer}")
+                    yield prefix + reviewer, _digest(answer), submission.author, merge(self._history, submission)
 
     def _submission(self, task: RemoteTask, found: RemoteAnswer, thread: str) -> Submission:
         answer, earlier = TaskAnswer.read(found.result), self._threads.get(thread, [])
@@ -106,14 +126,14 @@ class _Spelling:
     def __init__(self, store: Store, reporter: Reporter):
         self._reporter, self._known, self._in_dictionary = reporter, dict[str, str](), set[str]()
         try:
-            lexicon = lexicon_of(store, decisions.consensus(store))
+            dictionary = dictionary_of(store)
+            listed = [entry.id_gloss for entry in dictionary.entries().values()] if dictionary else []
         except HarvestError as error:  # answers matter more than their spelling
             reporter.say(f"Typed glosses are not checked: {error}")
             return
-        self._known = {fold_name(entry.id_gloss): entry.id_gloss for entry in lexicon.entries}
-        self._in_dictionary = {
-            fold_name(e.id_gloss) for e in (lexicon.store.entries().values() if lexicon.store else ())
-        }
+        used = dict.fromkeys(lexical_examples(decisions.consensus(store)).values())
+        self._known = {fold_name(gloss): gloss for gloss in [*reversed(used), *listed]}
+        self._in_dictionary = {*map(fold_name, listed)}
 
     def of(self, typed: str, before: list[str]) -> str:
         """The known spelling, if only letter case or spaces differ. Anything else stays as it was typed.

@@ -11,8 +11,9 @@ from harvest import Corpus
 from harvest.demo import example_signs
 
 MEDIA = {"av", "cv2"}
-ANALYSIS = {"jinja2", "numba", "numpy", "pandas", "scipy.ndimage", "scipy.special", "sklearn"} | MEDIA
+ANALYSIS = {"jinja2", "numba", "numpy", "scipy.ndimage", "scipy.special", "sklearn"} | MEDIA
 LARGE = ANALYSIS | {"distributed", "httpx", "label_studio_sdk", "openpyxl", "openvino", "starlette", "torch", "yt_dlp"}
+LARGE |= {"pandas"}
 USED = {
     "--help": set(),
     "status": set(),
@@ -23,8 +24,8 @@ USED = {
     "dictionary list": {"numpy", "pandas"},
     "lookup talk.pose": {"numpy", "pandas", "scipy.ndimage", "scipy.special"} | MEDIA,
     "export sigml": ANALYSIS,
-    "import labels.csv": ANALYSIS,
-    "run talk.pose --corpus new": ANALYSIS,
+    "import labels.csv": ANALYSIS | {"pandas"},  # scikit-learn loads it, to cluster a small corpus anew
+    "run talk.pose --corpus new": ANALYSIS | {"pandas"},
 }
 LOADED = """
 import atexit, json, sys

@@ -10,13 +10,17 @@ from harvest.demo import perform
 from harvest.keypoints.layout import sightings
 from harvest.keypoints.pose_file import read_pose
 from segment import boundaries
-from segment.boundaries import estimate_frames, find_signs, find_spans, kinds_of
+from segment.boundaries import estimate_frames, find_signs, find_spans, predict
 from segment.motion import resting
 from segment.normalise import normalise
 from segment.track import Span
 
 PERFORMANCE = perform(["BIRD", "SING", "WIDE", "SKY", "RAIN", "HEART", "LOVE", "STAR"])
 SIGNING = normalise(PERFORMANCE.track())
+
+
+def kinds_of(estimates, spans):
+    return predict(estimates).kinds_of(estimates.hands, spans)
 
 
 def test_signs_are_found_apart_from_rest():

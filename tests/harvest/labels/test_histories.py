@@ -22,6 +22,7 @@ from annotate.edits.state import distinct_values
 from annotate.labelstudio.client import RemoteAnswer, RemoteTask
 from annotate.segments import Segment, SegmentKey
 from harvest.base.progress import Reporter
+from harvest.base.workers import Workers
 from harvest.corpus import decisions, segments, tasks, videos
 from harvest.corpus import settings as stored
 from harvest.corpus.store import Store
@@ -117,7 +118,7 @@ class Lab(RuleBasedStateMachine):
         export = ElanExport(View(self.store), Reporter())
         export._glosses = {}
         video = self.videos[video % len(self.videos)]
-        [path] = [path for path in export.every_video() if video[:8] in path.name]
+        [path] = [path for path in export.every_video(Workers(0)) if video[:8] in path.name]
         self.copies.append(Copy(Eaf(path), video, set(self.imported), []))
 
     @rule(copy=ANY)

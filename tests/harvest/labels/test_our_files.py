@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -12,7 +11,7 @@ from elan import LEFT, RIGHT, Eaf, own_file
 from support import encode, rows, with_sound
 
 from harvest import Corpus
-from harvest.query.view import View
+from harvest.corpus import segments
 
 
 def signs():
@@ -224,13 +223,11 @@ def test_a_sign_on_both_hands_tiers_is_one_until_their_glosses_differ(harvest, s
 
 
 def test_a_suggestion_is_accepted_by_one_edit_and_never_by_silence(harvest, song, monkeypatch):
-    segments = View.segments
-
-    def suggested(*given, **options):
-        return [replace(one, suggestion="SUN", confidence=0.9) for one in segments(*given, **options)]
+    def suggested(store, video):
+        return {key.values: ("SUN", 0.9) for key, _ in segments.ids(store, video, "sign")}
 
     with monkeypatch.context() as patch:
-        patch.setattr(View, "segments", suggested)
+        patch.setattr("harvest.corpus.guesses.suggestions", suggested)
         song.export("eaf")
     file = Eaf.current()
     assert file.on(f"{RIGHT} suggested")[0][2] == "SUN? (90%)"
