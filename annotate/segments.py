@@ -47,7 +47,7 @@ class SegmentKey:
         return f"{self.video}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Segment:
     """A phoneme, sign or phrase, with what the machine and people say of it."""
 

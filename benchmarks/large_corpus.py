@@ -5,7 +5,7 @@ each use is stretched and distorted a little. Each video repeats a phrase of its
 """
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from harvest import Corpus
 from harvest.corpus import segments, tracks, videos
 from harvest.corpus.store import Store, now
 from harvest.keypoints.pose_file import pose_bytes
-from segment.track import SHOULDERS, Span, Track
+from segment.track import FACE_POINTS, SHOULDERS, Span, Track
 
 FPS, SIDE = 25, 600  # frames a second, and pixels
 WORDS, ENTRIES, GLOSSED = 5000, 300, 0.1
@@ -110,7 +110,13 @@ def make_dictionary(language, folder):
     Corpus(folder).dictionary().add(folder / "words")
 
 
-def add_tracks(language, folder, hours, minutes=10):
+def with_face(track):
+    """One that never moves, and takes as much room as the tracker's."""
+    times, points = np.arange(0, track.times[-1], 0.13), np.random.default_rng(0).normal(SIDE / 3, 20, (FACE_POINTS, 3))
+    return replace(track, face_times=times, face=np.tile(points.astype(np.float32), (len(times), 1, 1)))
+
+
+def add_tracks(language, folder, hours, minutes=10, faces=False):
     """Returns a table of labels for the first tenth of each video, which is not yet imported."""
     store, rows = Store(folder, create=True), []
     for number in range(round(hours * 60 / minutes)):
@@ -121,7 +127,7 @@ def add_tracks(language, folder, hours, minutes=10):
             **{"kind": "pose", "tracker": "pose", "width": SIDE, "height": SIDE, "fps": FPS},
             **{"duration": 60 * minutes, "signers": 1, "signer_name": f"signer{number % 12}"},
         )
-        tracks.save(store.track_file(video.id), [track], video.tracker)
+        tracks.save(store.track_file(video.id), [with_face(track) if faces else track], video.tracker)
         videos.save(store, video)
         rows += [(video.id, s.start, s.end, gloss(word)) for word, s in labels[: round(GLOSSED * len(labels))]]
     store.close()

@@ -12,11 +12,12 @@ import json
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from statistics import median
 from types import SimpleNamespace
 
 import psutil
@@ -50,12 +51,13 @@ def row(what, folder, *command):
     seconds, cpu, memory = measured(*command)
     now = [before.get(path) != path.stat().st_mtime_ns for path in folder.glob("out/*.eaf")]
     print(f"{what}: {seconds:.1f} s, {cpu:.1f} s of CPU, {memory:.2f} GiB; {sum(now)} of {len(now)} ELAN files written")
+    return seconds
 
 
-def build(folder, language, hours, minutes):
+def build(folder, language, hours, minutes, faces):
     from large_corpus import add_tracks, make_dictionary
 
-    labels = add_tracks(language, folder, hours, minutes)
+    labels = add_tracks(language, folder, hours, minutes, faces)
     make_dictionary(language, folder)
     row(f"{hours:g} hours from tracks to out/", folder, *HARVEST, "import", labels, "--corpus", folder)
     print(Corpus(folder).summary())
@@ -111,6 +113,8 @@ def main():
     parser.add_argument("--corpus", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--hours", type=float, default=2)
     parser.add_argument("--minutes", type=int, default=10, help="of each video")
+    parser.add_argument("--faces", action="store_true", help="they double the size of the tracks")
+    parser.add_argument("--times", type=int, default=5, help="how often each change is made")
     options = parser.parse_args()
     if options.what == "pull":
         return pull(options.corpus)
@@ -118,9 +122,13 @@ def main():
 
     folder, language = options.folders[0], Language(options.folders[1:])
     if options.what == "build":
-        return build(folder, language, options.hours, options.minutes)
-    for what, command in changes(folder, language):
-        row(what, folder, *command, "--corpus", folder)
+        return build(folder, language, options.hours, options.minutes, options.faces)
+    times = defaultdict(list)
+    for _ in range(options.times):
+        for what, command in changes(folder, language):
+            times[what].append(row(what, folder, *command, "--corpus", folder))
+    for what, seconds in times.items():
+        print(f"{what}: median {median(seconds):.1f} s, from {min(seconds):.1f} to {max(seconds):.1f}")
 
 
 if __name__ == "__main__":

@@ -163,6 +163,7 @@ def cluster_means(labels: Array, values: Array) -> Array:
 
 
 def cluster_variety(labels: Array, values: Array) -> Array:
-    """How many different `values` (items,) each cluster holds: (clusters,)."""
+    """How many different `values` (items,), which are numbers from 0, each cluster holds: (clusters,)."""
     member = labels != NOISE
-    return np.bincount(np.unique(np.column_stack([labels[member], values[member]]), axis=0)[:, 0])
+    kinds = values.max(initial=0) + 1
+    return np.bincount(np.unique(labels[member] * kinds + values[member]) // kinds)

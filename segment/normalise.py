@@ -68,8 +68,8 @@ def to_frames(span: Span) -> slice:
 def normalise(track: Track) -> Signing:
     """A track in the signer's own space, at 25 frames a second from the video's start.
 
-    Gaps of up to 0.25 s are bridged. A hand that is lost for longer is NaN. Each part of the track is read once, and
-    after the one before, so it may be read from disk only then.
+    Gaps of up to 0.25 s are bridged. A hand that is lost for longer is NaN. The track is read a block of frames at a
+    time, so it need not be in memory.
 
     Examples
     --------
@@ -81,8 +81,8 @@ def normalise(track: Track) -> Signing:
     at = np.arange(int(times[-1] * RATE + 1e-3) + 1 if len(times) else 0) / RATE
     # A slow video's own frames must not count as gaps.
     bridge = max(BRIDGE, 1.5 * float(np.median(np.diff(times)))) if len(times) > 1 else BRIDGE
-    face, body = track.face[:, MESH], track.body
-    camera = _camera(times, body, at)
+    face, shoulders = _points(track.face, MESH), _points(track.body, SHOULDERS)
+    camera = _camera(times, shoulders, at)
 
     def in_signers_space(times: Array, points: Array) -> Array:
         nearest = camera[np.minimum(np.rint(times * RATE).astype(int), len(at) - 1), None]
@@ -93,13 +93,12 @@ def normalise(track: Track) -> Signing:
         found = np.empty((len(at), *points.shape[1:]), np.float32)
         for block, part in product(in_blocks(len(at)), np.ndindex(points.shape[1:-2])):  # each hand by itself
             near = slice(*times.searchsorted([block.start / RATE - 2 * bridge, block.stop / RATE + 2 * bridge]))
-            own = convert(times[near], points[near, *part])
+            own = convert(times[near], points[near][:, *part])
             found[block, *part] = resample(times[near], own, at[block], bridge=bridge)
         return found
 
-    body = on_frames(body, in_signers_space)
     return Signing(
-        body=body,
+        body=on_frames(track.body, in_signers_space),
         hands=on_frames(track.hands, in_signers_space),
         world=on_frames(track.world, lambda _, points: -points),
         face=resample(face_times, in_signers_space(face_times, face), at, bridge=FACE_BRIDGE, hold=FACE_BRIDGE / 2),
@@ -107,8 +106,12 @@ def normalise(track: Track) -> Signing:
     )
 
 
-def _camera(times: Array, body: Array, at: Array) -> Array:
-    left, right = body[:, SHOULDERS, :2].swapaxes(0, 1)
+def _points(frames: Array, points: list[int]) -> Array:
+    return np.concatenate([frames[block][:, points] for block in in_blocks(len(frames))])
+
+
+def _camera(times: Array, shoulders: Array, at: Array) -> Array:
+    left, right = shoulders[..., :2].swapaxes(0, 1)
     seen = np.column_stack([(left + right) / 2, np.linalg.norm(left - right, axis=1)])
     seen[~(seen[:, 2] > 0)] = np.nan
     # A running median removes jitter, yet keeps both the step of a cut and the ramp of a zoom.

@@ -1,12 +1,13 @@
 """What a video's player needs to know of its picture and its track. static/stage.js reads it."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotate.text import clock
+from segment.blocks import in_blocks
 from segment.series import resample, runs
 from segment.track import ELBOWS, NOSE, SHOULDERS, WRISTS, Array, Span, Track
 
@@ -45,12 +46,26 @@ def skeleton(track: Track, duration: float) -> str:
         both hands and the nose. A missing point is `NOT_SEEN`.
     """
     at = np.arange(int(duration * SKELETON_RATE) + 1) / SKELETON_RATE
+    return base64.b64encode(b"".join(_packed(*block) for block in _around(track, at))).decode()
+
+
+def _around(track: Track, at: Array) -> Iterator[tuple[Track, Array]]:
+    """Some of the times `at`, with the track around them. A long one need not be in memory."""
+    for some in (at[block] for block in in_blocks(len(at))):
+        yield track.during(Span(some.min(initial=np.inf), some.max(initial=0)), margin=1), some
+
+
+def _packed(track: Track, at: Array) -> bytes:
     parts = track.body[:, SHOULDERS + ELBOWS + WRISTS], track.hands[:, 0], track.hands[:, 1], track.body[:, [NOSE]]
-    points = np.concatenate(
-        [resample(track.times, part[..., :2], at, bridge=0.15, hold=0.04) for part in parts], axis=1
-    )
-    halves = np.nan_to_num((2 * points).clip(-32000, 32000), nan=NOT_SEEN).astype("<i2")
-    return base64.b64encode(halves.tobytes()).decode()
+    points = np.hstack([resample(track.times, part[..., :2], at, bridge=0.15, hold=0.04) for part in parts])
+    return np.nan_to_num((2 * points).clip(-32000, 32000), nan=NOT_SEEN).astype("<i2").tobytes()
+
+
+def _seen(track: Track, at: Array) -> Array:
+    """(2, times): whether the signer is, and whether a hand is."""
+    signer = resample(track.times, track.body[:, SHOULDERS[0]], at, bridge=0.5, hold=0.2)[:, :1]
+    hands = resample(track.times, track.hands[:, :, 0, 0], at, bridge=0, hold=0.2)
+    return np.array([~np.isnan(points).all(axis=1) for points in (signer, hands)])
 
 
 def poor_tracking(track: Track, duration: float) -> list[tuple[Span, str]]:
@@ -68,9 +83,7 @@ def poor_tracking(track: Track, duration: float) -> list[tuple[Span, str]]:
     list of (Span, str)
         In order of time, each with a note such as "0:04.0 to 0:07.2: no hand was seen".
     """
-    at = np.arange(0, duration, 0.2)
-    signer = ~np.isnan(resample(track.times, track.body[:, SHOULDERS[0]], at, bridge=0.5, hold=0.2)[:, 0])
-    hands = ~np.isnan(resample(track.times, track.hands[:, :, 0, 0], at, bridge=0, hold=0.2)).all(axis=1)
+    signer, hands = np.hstack([_seen(*block) for block in _around(track, np.arange(0, duration, 0.2))])
     stretches = [(run, "the signer was not found") for run in runs(~signer)]
     stretches += [(run, "no hand was seen") for run in runs(signer & ~hands)]
     spans = [(Span(round(first * 0.2, 1), round(stop * 0.2, 1)), why) for (first, stop), why in sorted(stretches)]

@@ -32,7 +32,7 @@ from segment.windows import windows as cut_windows
 
 # Raise these when the results change: of one track's repeats, and of the phrases made from them.
 REPEATS_VERSION, PHRASES_VERSION = 3, 5
-WORTH_WORKERS, IN_A_JOB = 400, 20  # pairs of minutes
+WORTH_WORKERS, IN_A_JOB = 1000, 20  # pairs of minutes
 KEPT_WINDOWS = 1_000_000  # in memory, of 450 bytes each
 
 SEARCHED = Stored[dict[str, str]]("searched for phrases", {})  # by video: its `description` at the time

@@ -82,13 +82,14 @@ def segment_video(signers: Sequence[Signing], video: VideoRecord, pinned: Pinned
         if number not in followed and not any(key.signer == number for key in pinned.keys):
             continue
         dominant = dominant_hand(signing, video.dominant)
-        if how.phonemes:
-            phonemes = cut_phonemes(signing) if number in followed else []
-            cut.segments += _phonemes(video.id, number, signing, phonemes, [*pinned.only("phoneme", number).keys])
-            if how.phrases and number in followed and not video.isolated:
-                own_hand = [p for p in phonemes if p.hand == dominant] if how.paper else None
-                cut.windows |= {number: found} if (found := track_windows(signing, own_hand)) else {}
+        own = how.phonemes and number in followed
+        if own and how.phrases and not video.isolated:
+            own_hand = [p for p in cut_phonemes(signing) if p.hand == dominant] if how.paper else None
+            cut.windows |= {number: found} if (found := track_windows(signing, own_hand)) else {}
         _add_signs(cut, video, number, signing, dominant, pinned.only("sign", number), how, number in followed)
+        if how.phonemes:  # last, since they are so many
+            phonemes = cut_phonemes(signing) if own else []
+            cut.segments += _phonemes(video.id, number, signing, phonemes, [*pinned.only("phoneme", number).keys])
     hidden = set(pinned.hidden)
     cut.segments = [item for item in cut.segments if item[0].key not in hidden]
     cut.described = [key for key in cut.described if key not in hidden]
@@ -101,13 +102,10 @@ def _phonemes(
     codes = frame_codes(signing) if decided else np.empty(0)
     kept = [Phoneme(p.hand, p.span, codes[to_frames(p.span), HANDS.index(p.hand)].tobytes()) for p in decided]
     free = [p for p in predicted if not any(k.hand == p.hand and k.span.overlap(p.span) for k in kept)]
-    return [
-        (
-            Segment(SegmentKey(video, signer, "phoneme", p.hand, p.span.start, p.span.end), p.readable, p.hamnosys),
-            p.codes,
-        )
-        for p in kept + free
-    ]
+    every = kept + free
+    texts = {codes: (p.readable, p.hamnosys) for codes, p in {p.codes: p for p in every}.items()}  # most recur
+    keys = (SegmentKey(video, signer, "phoneme", p.hand, p.span.start, p.span.end) for p in every)
+    return [(Segment(key, *texts[p.codes]), p.codes) for key, p in zip(keys, every, strict=True)]
 
 
 def _predict(

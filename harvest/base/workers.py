@@ -128,6 +128,7 @@ class Workers:
         """Yield each batch's results in the order of its jobs, or its first error, as the batches end.
 
         `batches` is read only a little ahead, so producing one (a download) overlaps the work on another.
+        A batch's list of jobs is emptied when it ends, since they may hold a whole track.
         `on_job` hears the index of each job that ends, and `on_idle` that jobs have begun to wait for a Dask worker.
         """
         if self.scheduler:  # so that a wrong address is found before anything is downloaded
@@ -154,6 +155,7 @@ class Workers:
                 suspects.popleft()
             for batch in ended:
                 running.remove(batch)
+                batch.jobs.clear()
                 yield batch.key, self._result(batch)
 
     def _has_room(self, running: list[_Batch[Key]]) -> bool:

@@ -128,8 +128,8 @@ def _jobs(store: Store, identifier: str, keys: Mapping[SegmentKey, Path], style:
     if not held:
         raise HarvestError(f"the corpus has no video {identifier}")
     media = _film(store, held) if held.kind == "video" and not style.drawn else None
-    signers = tracks.load_skeletons(store.track_file(identifier))
-    cuts = [_clip_job(path, signers[key.signer - 1], key, style) for key, path in keys.items()]
+    with tracks.opened(store.track_file(identifier), skeletons=True) as signers:
+        cuts = [_clip_job(path, signers[key.signer - 1], key, style) for key, path in keys.items()]
     video = _probed(media, discovery.stamp(media), held.fps, held.duration) if media else None
     return [partial(render, video, cuts[first : first + PER_JOB]) for first in range(0, len(cuts), PER_JOB)]
 

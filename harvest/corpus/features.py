@@ -8,6 +8,7 @@ from segment import embedding, traits
 from segment.track import Array
 
 STORED = np.dtype("<f2")
+SCALE = 127  # for searching, a unit vector's numbers are kept as single bytes
 
 
 def pack(vector: Array, estimated: Array) -> bytes:
@@ -24,6 +25,11 @@ def halves_of(features: Iterable[bytes]) -> Array:
 
 def vectors_of(features: Iterable[bytes]) -> Array:
     return halves_of(features).astype(np.float32)
+
+
+def short_vectors(features: Iterable[bytes]) -> Array:
+    """As int8, times `SCALE`."""
+    return np.rint(vectors_of(features) * SCALE).astype(np.int8)
 
 
 def traits_of(features: Iterable[bytes]) -> Array:

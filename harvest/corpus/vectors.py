@@ -8,12 +8,11 @@ import numpy as np
 
 from annotate.segments import SegmentKey
 from harvest.corpus import parts, revisions, segments
-from harvest.corpus.features import vectors_of
+from harvest.corpus.features import SCALE, short_vectors
 from harvest.corpus.store import Store
 from segment import embedding
 from segment.track import Array, Hand
 
-SCALE = 127  # a unit vector's numbers are kept as single bytes
 SIGN = np.dtype([("signer", "u1"), ("hand", "u1"), ("start", "<f8"), ("end", "<f8"), ("vector", "i1", embedding.SIZE)])
 HANDS = get_args(Hand)
 
@@ -27,7 +26,7 @@ def renew(store: Store) -> list[str]:
 
 def _pack(store: Store, video: str) -> bytes:
     features = segments.features_in(store, video, "sign")
-    short = np.rint(vectors_of(features.values()) * SCALE)
+    short = short_vectors(features.values())
     signs = [(k.signer, HANDS.index(k.hand), k.start, k.end, vector) for k, vector in zip(features, short, strict=True)]
     return np.array(signs, SIGN).tobytes()
 

@@ -51,13 +51,13 @@ def export_report(view: View, workers: Workers, reporter: Reporter) -> Path:
     shown = Presenter(store, addresses, view)
     figures.keep(store, papers := figures.papers_figures(store))
     page = _page(shown, [figures.learning_curve(store), *papers])
-    needed = _copy_clips(store, addresses.clips, workers, reporter)
-    needed += _timelines(shown)
+    needed = _timelines(shown)
     for video in shown.videos.values():
         try:
             needed.append(player.track_script(store, video))
         except HarvestError as error:
             reporter.failure(f"The report lacks the skeleton of {video.name}: {error}")
+    needed += _copy_clips(store, addresses.clips, workers, reporter)
     # Only names that are ours: someone may have put a file of their own there.
     made = (path for ending in ("-????????????.mp4", ".t*.js") for path in _of_any_video(store, ending))
     for path in set(made) - set(needed):

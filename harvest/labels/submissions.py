@@ -28,7 +28,7 @@ from harvest.labels.matching import read_file
 from harvest.labels.placing import ImportHints, Placed, check_within, place_labels
 from segment.isolated import trim_rest
 from segment.normalise import to_span
-from segment.track import Level
+from segment.track import Hand, Level
 
 ONE_SIGN = 20.0  # seconds: a label without times is not about a longer video, unless that is --isolated
 
@@ -142,8 +142,10 @@ class SubmissionReader:
         content.origins.add(origin)
         content.labels += len(versions)
         content.videos |= {version.key.video for version in versions} | {lane.video for lane in lanes}
-        for video, signer in sorted({version.lane[:2] for version in versions if not version.tier}):
-            own = [version.key.hand for version in versions if version.lane[:2] == (video, signer)]
+        by_track: dict[tuple[str, int], list[Hand]] = {}
+        for key in (version.key for version in versions if not version.tier):
+            by_track.setdefault((key.video, key.signer), []).append(key.hand)
+        for (video, signer), own in sorted(by_track.items()):
             sides = sorted(set(own) - {"both"}) if "both" not in own else ["left", "right"]
             target = f"{self.videos[video].name}, signer {signer}, {' and '.join(sides)} hand"
             content.notes.append(f"{name}: {counted(len(own), 'label')} -> {target}")

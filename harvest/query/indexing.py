@@ -12,11 +12,10 @@ from annotate.text import fold_name, words_of
 from annotate.timeline import Annotations, Timeline
 from harvest.base.files import digest
 from harvest.corpus import segments, sign_index, tiers
-from harvest.corpus.features import vectors_of
+from harvest.corpus.features import SCALE, short_vectors
 from harvest.corpus.revisions import Subject
 from harvest.corpus.sign_index import CONFIRMED, LYRICS, SUGGESTED, UNGLOSSED, IndexedTrack
 from harvest.corpus.store import Store
-from harvest.corpus.vectors import SCALE
 from harvest.query.view import View
 from segment.description import PARTS
 from segment.track import Array, Span
@@ -79,7 +78,7 @@ def _update_track(view: View, video: str, signer: int, held: IndexedTrack | None
     ]
     rows = zip(checksums, _rows(view, signs, [sign[3] for sign in said]), strict=True)
     features = segments.features_in(store, video, "sign")
-    short = np.rint(vectors_of(features[sign.key] for sign in signs) * SCALE).astype(np.int8).tobytes()
+    short = short_vectors(features[sign.key] for sign in signs).tobytes()
     participant, stamps = view.participants(video).get(signer, ""), (stamp(view, video), fixed)
     return sign_index.replace_track(
         store, video, signer, participant, stamps, [*rows], _track_words(view, signs), short

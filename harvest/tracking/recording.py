@@ -67,7 +67,7 @@ def _track_chunk(video: Video, chunk: Span, version: str) -> list[Track]:
 
 def _jobs(recording: Recording, workers: Workers) -> list[Job]:
     if not (workers.scheduler and (video := recording.video)):
-        return recording.jobs
+        return list(recording.jobs)
     return [partial(_track_chunk, portable(video, chunk), chunk, tracking.VERSION) for chunk in video.chunks]
 
 

@@ -100,16 +100,17 @@ def track_script(store: Store, video: VideoRecord) -> Path:
         with path.open("rb") as file:
             if file.readline() == mark:
                 return path
-    signers = chosen_signers(tracks.load_skeletons(source), video.follow)
-    poor = sorted(found for track in signers.values() for found in timeline.poor_tracking(track, video.duration))
-    data: dict[str, Any] = {
-        "rate": timeline.SKELETON_RATE,
-        "numbers": list(signers),
-        "signers": [timeline.skeleton(track, video.duration) for track in signers.values()],
-        "poor": [[span.start, span.end, note] for span, note in poor],
-    }
+    with tracks.opened(source, skeletons=True) as everyone:
+        signers = chosen_signers(everyone, video.follow)
+        poor = sorted(found for track in signers.values() for found in timeline.poor_tracking(track, video.duration))
+        data: dict[str, Any] = {
+            "rate": timeline.SKELETON_RATE,
+            "numbers": list(signers),
+            "signers": [timeline.skeleton(track, video.duration) for track in signers.values()],
+            "poor": [[span.start, span.end, note] for span, note in poor],
+        }
     if windows.exist(store, name := (video.id, min(signers))):
-        picture = figures.self_similarity(windows.load(store, name)[:SIMILARITY_WINDOWS])
+        picture = figures.self_similarity(windows.load(store, name, slice(SIMILARITY_WINDOWS)))
         data["shown"], side = len(picture) * STEP, min(len(picture), 720)
         encoded = cv2.imencode(".jpg", cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA))[1]
         data["similarity"] = f"data:image/jpeg;base64,{base64.b64encode(encoded.tobytes()).decode()}"

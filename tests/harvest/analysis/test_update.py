@@ -14,8 +14,8 @@ def test_adding_a_video_recomputes_no_other(harvest, tmp_path, monkeypatch):
     for seed in range(2):
         pose_file(tmp_path / f"{seed}.pose", "SUN RISE", seed)
     harvest("run", "0.pose")
-    loaded, read = [], tracks._signers
-    monkeypatch.setattr(tracks, "_signers", lambda path: loaded.append(path.stem) or read(path))
+    loaded, read = [], tracks.opened
+    monkeypatch.setattr(tracks, "opened", lambda path, **how: loaded.append(path.stem) or read(path, **how))
     monkeypatch.setattr("harvest.corpus.clips.make_clips", lambda *_: [])
     harvest("run", "1.pose")
     assert set(loaded) == {rows("corpus/out/segments.csv", source="1.pose")[0]["video"]}
