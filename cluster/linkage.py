@@ -43,7 +43,7 @@ def merges(
     """
     size = len(vectors)
     means, counts = vectors.copy() if copy else vectors, np.ones(size, dtype=np.float32)
-    found, heights = [NO_PAIRS], [np.empty(0, dtype=np.float32)]
+    found, heights = list[Array]([NO_PAIRS]), list[Array]([np.empty(0, dtype=np.float32)])
     keys = np.unique(_keys(pairs))
     lengths: Array = np.full(len(keys), np.nan, dtype=np.float32)
     while True:

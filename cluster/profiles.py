@@ -24,7 +24,7 @@ from segment.windows import STEP, Windows, window_rows
 # In windows.
 FEWEST, MOST = round(SHORTEST / STEP), 500
 MARGIN, SLACK = 25, 8  # by which one fit may move an end; and the further room that an occurrence has to shift in
-AROUND = 400  # what chance is measured on, to each side
+AROUND, BLOCK = 400, 8  # what chance is measured on, to each side; and the pieces that are put in a wrong order
 BREAK = 33  # a phrase ends where its occurrences are unlike for so long
 
 # Shares of the support that the phrase has elsewhere.
@@ -231,7 +231,7 @@ def _room(one: Occurrence, occurrences: Sequence[Occurrence], length: int) -> tu
 
 def _chance(gains: Array, weights: Array) -> tuple[float, float]:
     """What a template scores per window where it is not signed, and the `spread` of that."""
-    scores, signed = Warping.of(gains[wrong_order(len(gains))]).scores, weights > 0
+    scores, signed = Warping.of(gains[wrong_order(len(gains), BLOCK)]).scores, weights > 0
     if not signed.any():
         return 0.0, 1.0
     # A fit that ends early in the track has had no room.

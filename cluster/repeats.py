@@ -17,8 +17,8 @@ from segment.windows import STEP, Windows, window_rows
 SHORTEST = 1.5  # seconds
 # The best score that chance gives grows with the logarithm of the number of pairs looked at.
 SURE, AMONG, GROWTH = 28.0, 5e5, 3.0
-SAMPLE, BLOCK = 2000, 8  # windows: that chance is measured on, and the pieces that are put in a wrong order
-RANK, USUAL = 9, 23.0  # the ninth best score in a wrong order, which real signing did not exceed
+SAMPLE, PIECE = 2000, 5  # windows: that chance is measured on; and so few that a piece of a true repeat scores little
+RANK, USUAL = 9, 20.0  # the ninth best score in a wrong order, which is about the most that real signing gives
 TILE, MARGIN = 60.0, 15.0  # seconds
 WHOLE, OVERLAP = 30 * TILE, 3 * TILE  # a longer track is compared with itself in sections, which overlap
 PARTNERS, COVERS = 5, 4  # for each tile, and for each version of a song
@@ -49,9 +49,9 @@ def _least(pairs: float) -> float:
     return SURE + GROWTH * log(max(pairs, AMONG / 4) / AMONG)
 
 
-def wrong_order(count: int) -> Array:
-    """So many windows in pieces of about a second, the last piece first: the same signs, but no phrase."""
-    return np.argsort(-(np.arange(count) // BLOCK), kind="stable")
+def wrong_order(count: int, piece: int) -> Array:
+    """So many windows in pieces, the last piece first: the same signs, but no phrase."""
+    return np.argsort(-(np.arange(count) // piece), kind="stable")
 
 
 def chance_factor(track: Windows) -> float:
@@ -62,7 +62,7 @@ def chance_factor(track: Windows) -> float:
     """
     sample = track[max(0, len(track) - SAMPLE) // 2 :][:SAMPLE]
     one, other = sample[: len(sample) // 2], sample[len(sample) // 2 :]
-    found = align(one, other[wrong_order(len(other))], USUAL)
+    found = align(one, other[wrong_order(len(other), PIECE)], USUAL)
     return found[RANK - 1].score / USUAL if len(found) >= RANK else 1.0
 
 

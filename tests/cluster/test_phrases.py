@@ -186,3 +186,17 @@ def test_a_long_track_is_compared_with_itself_in_sections_and_by_tiles(monkeypat
     tiles = repeats.likely_tiles(np.zeros(len(times), int), times, others, np.full(others.shape, 0.5))
     [match] = repeats.repeats_between(repeats.tile_pairs([long].__getitem__, [len(long)], tiles))
     assert (match.one.span.start, match.other.span.start) == pytest.approx((0, 4120 * STEP), abs=1)
+
+
+def test_common_signs_that_recur_unchanged_make_few_phrases(monkeypatch):
+    signs, shares = [stretch(4) for _ in range(400)], 1 / np.arange(5, 405)
+    text = [signs[at] for at in RANDOM.choice(400, 600, p=shares / shares.sum())]
+    chorus = stretch(60)
+    song = track(*text[:100], chorus, *text[100:400], chorus, *text[400:], noise=0.3)
+    assert repeats.chance_factor(track(stretch(2000))) == 1 < repeats.chance_factor(song)
+    measured = phrases_of(song)
+    assert_near([spans for spans in measured if spans[0].overlap(at(400, 460).span) > 6], [[(400, 460), (1660, 1720)]])
+
+    for module in (phrases, repeats):
+        monkeypatch.setattr(module, "chance_factor", lambda _: 1)
+    assert 4 * sum(map(len, measured)) < sum(map(len, phrases_of(song)))

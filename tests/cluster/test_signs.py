@@ -20,11 +20,23 @@ def productions(sizes, noise=0.5, seed=0, dimensions=64):
     return unit(vectors).astype(np.float32), signs
 
 
-@given(st.integers(0, 999), st.sampled_from([0.3, 0.7]))
-def test_linkage_agrees_with_its_twin(seed, radius):
+@given(st.integers(0, 999), st.sampled_from([0.3, 0.7]), st.sampled_from([[], [(0, 1), (5, 4), (2, 9)]]))
+def test_linkage_agrees_with_its_twin(seed, radius, apart):
     vectors, _ = productions([4, 3, 3, 1, 1], 0.8, seed, dimensions=5)
-    merged, _ = linkage.merges(vectors, np.column_stack(np.triu_indices(12, 1)), radius)
-    assert naive.partition(linkage.components(12, merged)) == naive.average_linkage(vectors, radius)
+    pairs = np.column_stack(np.triu_indices(12, 1))
+    merged, _ = linkage.merges(vectors, pairs, radius, np.array(apart, int).reshape(-1, 2))
+    assert naive.partition(linkage.components(12, merged)) == naive.average_linkage(vectors, radius, apart)
+
+
+def test_very_many_signs_are_clustered_alike_in_half_precision_and_in_blocks(monkeypatch):
+    vectors, signs = productions([6] * 20 + [1] * 80)
+    known = Constraints([np.array([0, 1, 7])])
+    whole = cluster_signs(vectors, np.zeros(len(signs), int), known=known)
+    monkeypatch.setattr("cluster.signs.VERY_MANY", 100)
+    monkeypatch.setattr("segment.blocks.BLOCK", 7)
+    lean = cluster_signs(vectors.astype(np.float16), np.zeros(len(signs), int), known=known)
+    assert naive.partition(lean.labels) == naive.partition(whole.labels)
+    assert {trial.setting.method for trial in lean.trials} == {"linkage"}
 
 
 def test_signs_that_occur_once_stay_alone():
