@@ -29,7 +29,7 @@ from annotate.edits.model import GLOSS, Edit
 from annotate.segments import Segment, SegmentKey
 from cluster.phrases import LONGEST
 from harvest import Corpus
-from harvest.corpus import batches, decisions, segments, settings, tracks, videos, windows
+from harvest.corpus import batches, decisions, segments, settings, statuses, tracks, videos, windows
 from harvest.corpus.figures import FIGURES
 from harvest.corpus.store import Store, now
 from harvest.exports.pages.player import track_script
@@ -121,7 +121,7 @@ def add_edits(store):
         for at, (sign, who, gloss) in enumerate(said)
     )
     decisions.append(store, batches.begin(store, "import", "ann"), map(Change, edits), "ann")
-    decisions.of_all(store).keep()
+    statuses.of_all(store).keep()
 
 
 def build(data, folder):

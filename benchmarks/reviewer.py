@@ -18,7 +18,7 @@ from unittest.mock import patch
 from annotate.labels import table_labels
 from harvest import Corpus
 from harvest.analysis.update import analyse
-from harvest.corpus import decisions
+from harvest.corpus import statuses
 from harvest.review.queue import ranked_tasks
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -37,7 +37,7 @@ def review(corpus, labels):
 
     store, asked = corpus._store, 0
     for done in range(10, 60, 10):
-        for task in list(islice(ranked_tasks(store, "sign", decisions.consensus(store), ()), 10)):
+        for task in list(islice(ranked_tasks(store, "sign", statuses.consensus(store), ()), 10)):
             true = {member.key: getattr(label_of(member.key), "gloss", None) for member in task.members}
             counts = Counter(filter(None, true.values()))
             gloss = max(counts, key=lambda gloss: (counts[gloss], gloss == task.gloss), default="")
@@ -45,7 +45,7 @@ def review(corpus, labels):
             answer(store, task, [key for key in true if true[key] == gloss], gloss)
             asked += bool(task.gloss)
         corpus.refresh()
-        accepted = [key for key, status in decisions.consensus(store).status.items() if status.confirmed]
+        accepted = [key for key, status in statuses.consensus(store).status.items() if status.confirmed]
         signs = len(set(map(label_of, accepted)))
         print(f"{done} tasks, {asked} about a gloss: {len(accepted)} segments accepted, {signs} true signs")
 

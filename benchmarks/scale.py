@@ -2,6 +2,7 @@
 
 python benchmarks/scale.py build FOLDER CORPUS... --hours 20     see large_corpus.py; its words come from the CORPUSes
 python benchmarks/scale.py updates FOLDER CORPUS...              changes FOLDER, differently each time
+python benchmarks/scale.py kills FOLDER CORPUS...                works on copies of FOLDER
 
 Each time is that of a whole process. A pull is timed without Label Studio: its answers come from a file.
 """
@@ -9,24 +10,30 @@ Each time is that of a whole process. A pull is timed without Label Studio: its 
 import argparse
 import gc
 import json
+import random
+import shutil
 import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import psutil
 
 from harvest import Corpus, Reporter
-from harvest.corpus import batches, decisions, guesses, segments, tasks, videos
+from harvest.corpus import batches, guesses, segments, statuses, tasks, videos
 
 HARVEST = [sys.executable, "-m", "harvest"]
-LABELS, ANSWERS, CLIPS, CLIP_SIGNS = 5, 20, 6, 6
+LABELS, ANSWERS, CLIPS, CLIP_SIGNS = 5, 20, 12, 6
+KILLS = 20
 
 
 def measured(*command):
@@ -74,7 +81,7 @@ def changes(folder, language):
     labels = [(video.id, span.start, span.end, gloss(word)) for word, span in signs[len(signs) // 2 + turn :][:LABELS]]
     yield f"an import of {LABELS} labels", [*HARVEST, "import", write_labels(folder / f"{turn}.csv", labels)]
 
-    status, answers = decisions.consensus(store).status, []
+    status, answers = statuses.consensus(store).status, []
     for members in segments.clusters(store, "sign", 50 * turn * ANSWERS):
         if len(keys := [one.key for one in members if one.key not in status][:CLIPS]) > 1 and len(answers) < ANSWERS:
             suggested = Counter(one.suggestion for one in guesses.at(store, keys).values() if one.suggestion)
@@ -106,9 +113,39 @@ def pull(folder):
         corpus.refresh()
 
 
+def kills(folder, language, scratch):
+    """An import, a pull and a clip are stored. The update that follows is killed, each time in a fresh copy."""
+    waiting, folder = shutil.copytree(folder, scratch / "waiting"), scratch / "corpus"
+    *labelling, (_, [*_, clip]) = changes(waiting, language)
+    with Corpus(waiting) as corpus:
+        with corpus._store.lock():  # so they leave the update to others
+            for _, command in labelling:
+                measured(*command, "--corpus", waiting)
+        with patch.object(Corpus, "_update"):
+            corpus.run(clip)
+    update = [*HARVEST, "run", "--retry", "--corpus", folder]
+
+    def result():
+        seconds, *_ = measured(*update)
+        found = {path: sha256(path.read_bytes()).digest() for path in folder.glob("out/**/*") if path.is_file()}
+        shutil.rmtree(folder)
+        return seconds, found
+
+    shutil.copytree(waiting, folder)
+    (seconds, unbroken), moments, killed, same = result(), random.Random(0), 0, 0
+    while killed < KILLS:
+        shutil.copytree(waiting, folder)
+        with subprocess.Popen(update, stderr=subprocess.DEVNULL) as process:
+            time.sleep(moments.uniform(0, seconds))
+            process.kill()
+        _, found = result()
+        killed, same = killed + bool(process.returncode), same + bool(process.returncode and found == unbroken)
+    print(f"{same} of {killed} killed updates, of {seconds:.1f} s each, ended with the same {len(unbroken)} files")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=["build", "updates", "pull"])
+    parser.add_argument("what", choices=["build", "updates", "kills", "pull"])
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--corpus", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--hours", type=float, default=2)
@@ -123,6 +160,9 @@ def main():
     folder, language = options.folders[0], Language(options.folders[1:])
     if options.what == "build":
         return build(folder, language, options.hours, options.minutes, options.faces)
+    if options.what == "kills":
+        with TemporaryDirectory() as scratch:
+            return kills(folder, language, Path(scratch))
     times = defaultdict(list)
     for _ in range(options.times):
         for what, command in changes(folder, language):
