@@ -5,13 +5,13 @@ from annotate.edits.merge import Submission, merge
 from annotate.edits.model import GLOSS, Version, task_origin
 from annotate.labelstudio.answers import TaskAnswer, as_answered
 from annotate.labelstudio.tasks import task_key
-from harvest.corpus import batches, decisions
+from harvest.corpus import batches, decisions, statuses
 from harvest.corpus.store import now
 
 
 def answer(store, task, kept, typed=""):
     """Accept the task, striking out all clips but `kept`. Without any, reject it."""
-    keys, status = [member.key for member in task.members], decisions.consensus(store).status
+    keys, status = [member.key for member in task.members], statuses.consensus(store).status
     data = {"key": task_key(keys, task.gloss), "gloss": task.gloss}
     shown = [
         Version(one.key, {GLOSS: status[one.key].gloss if one.key in status else ""}, one.id) for one in task.members

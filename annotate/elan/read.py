@@ -102,7 +102,7 @@ def as_document(root: etree._Element, path: Path) -> Document:
 def _spans(root: etree._Element) -> dict[str, Span]:
     slots = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
     times = {name: int(value) / 1000 for name, value in slots.items() if value is not None}
-    spans = {}
+    spans: dict[str, Span] = {}
     for tier in root.iter("TIER"):
         timed = {
             a.get("ANNOTATION_ID"): (a.get("TIME_SLOT_REF1"), a.get("TIME_SLOT_REF2"))

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -42,11 +43,11 @@ def gloss_questions(
 
     `beside` holds (sign, `gloss_name`) wherever people gave that gloss to the sign before or after it.
     """
-    chances: dict[str, list[Chance]] = {}
+    chances, name_of = dict[str, list[Chance]](), cache(gloss_name)
     for key, guess in guesses:
         for gloss, probability in zip(guess.glosses, guess.probabilities, strict=True):
             if probability >= WORTH_A_GLANCE:
-                share = WHOLE if (key, gloss_name(gloss)) in beside else 1
+                share = WHOLE if (key, name_of(gloss)) in beside else 1
                 chances.setdefault(gloss, []).append((share * probability, key))
     return [Question(sorted(own, key=lambda chance: -chance[0]), gloss) for gloss, own in sorted(chances.items())]
 

@@ -15,7 +15,7 @@ from harvest.analysis.version import VERSION
 from harvest.base.errors import HarvestError
 from harvest.base.files import digest, relative
 from harvest.base.progress import Reporter
-from harvest.corpus import decisions, learned, settings, tracks, videos
+from harvest.corpus import decisions, learned, settings, statuses, tracks, videos
 from harvest.corpus.features import pack, vectors_of
 from harvest.corpus.learned import TEACHERS, TaughtSign
 from harvest.corpus.store import Store
@@ -31,7 +31,7 @@ def learn_from(store: Store, folders: Iterable[Path], reporter: Reporter) -> Non
                 raise HarvestError(f"{folder} is this corpus, which learns from its own labels anyway")
             if settings.DEMO.get(teacher):
                 raise HarvestError(f"{folder} holds the demo's made-up signs, which teach nothing")
-            if not (glossed := examples(decisions.consensus(teacher))):
+            if not (glossed := examples(statuses.consensus(teacher))):
                 raise HarvestError(f"nobody has glossed a sign in {folder}, so there is nothing to learn from it")
             ways = {"path": str(teacher.folder), "relative path": relative(teacher.folder, store.folder).as_posix()}
             named[_name(teacher)] = before.get(_name(teacher), {}) | ways
@@ -78,7 +78,7 @@ def _copy(teacher: Store, store: Store, kept: dict[str, str]) -> None:
     stamp = digest([VERSION, decisions.version(teacher), [video.id for video in videos.every(teacher)]])
     if kept.get("stamp") == stamp:
         return
-    consensus = decisions.consensus(teacher)
+    consensus = statuses.consensus(teacher)
     signs, refit = list(_signs(teacher, examples(consensus))), adapting.refitted(teacher, consensus)
     with store.transaction():
         learned.replace_taught(store, _name(teacher), signs)

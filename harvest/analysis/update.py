@@ -22,7 +22,7 @@ from harvest.analysis.version import VERSION
 from harvest.base.files import digest
 from harvest.base.progress import Reporter
 from harvest.base.workers import Workers
-from harvest.corpus import decisions, guesses, learned, learning, parts, segments, settings, vectors, videos
+from harvest.corpus import decisions, guesses, learned, learning, parts, segments, settings, statuses, vectors, videos
 from harvest.corpus.features import halves_of
 from harvest.corpus.learning import STAGES
 from harvest.corpus.store import Store
@@ -41,7 +41,7 @@ def analyse(store: Store, workers: Workers, reporter: Reporter, entries: glossin
     """`entries` are the dictionary's clips. Each step is stored whole, so an interrupted analysis goes on alike."""
     # On one thread, since sums in another order could tip a result.
     with threadpool_limits(1):
-        decided, consensus = decisions.version(store), decisions.of_all(store)
+        decided, consensus = decisions.version(store), statuses.of_all(store)
         teachers.renew(store, reporter)
         if (refit := adapting.refitted(store, consensus)) != learned.refit(store, store.id):
             learned.save_refit(store, store.id, refit)
@@ -97,7 +97,7 @@ def is_large(store: Store) -> bool:
 def cut_early(store: Store, video: VideoRecord) -> None:
     """Cut a video that has just been tracked, while others still are. `analyse` reports it if this fails."""
     with threadpool_limits(1):
-        Recutting(store, decisions.consensus(store, video.id), None, Reporter()).run([video], Workers(0))
+        Recutting(store, statuses.consensus(store, video.id), None, Reporter()).run([video], Workers(0))
 
 
 def _has_outgrown(store: Store, held: dict[str, VideoRecord], described: dict[str, str]) -> bool:
@@ -111,7 +111,7 @@ def _has_outgrown(store: Store, held: dict[str, VideoRecord], described: dict[st
 def _cluster_anew(
     store: Store,
     held: dict[str, VideoRecord],
-    consensus: decisions.KeptConsensus,
+    consensus: statuses.KeptConsensus,
     method: str,
     described: dict[str, str],
     workers: Workers,

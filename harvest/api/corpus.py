@@ -335,13 +335,13 @@ class Corpus:
                 map(asdict, batches.every(self._store)), columns=[f.name for f in fields(batches.Batch)]
             )
             return listed.astype({"undoes": "Int64"})
-        return pd.DataFrame(history_of(self._store, what, at, batch and int(batch)), columns=COLUMNS)
+        return pd.DataFrame(history_of(self._store, what, at, batch), columns=COLUMNS)
 
     def undo(self, batch: int | None = None) -> Batch:
         """Take back an import or a pull, by default the last, and return it. Undoing an undo restores it."""
         from harvest.labels.history import undo
 
-        undone = undo(self._store, batch and int(batch))
+        undone = undo(self._store, batch)
         self.refresh()
         return undone
 

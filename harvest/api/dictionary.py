@@ -17,7 +17,7 @@ from harvest.base.errors import HarvestError, check_choice
 from harvest.base.options import RankerName
 from harvest.base.progress import Reporter
 from harvest.base.workers import Workers
-from harvest.corpus import decisions
+from harvest.corpus import statuses
 from harvest.corpus.store import Store
 from harvest.dictionary import mff, scoring
 from harvest.dictionary.lexicon import Lexicon, LookupAnswer
@@ -107,14 +107,14 @@ class Dictionary:
         return removed
 
     def _say_what_stays(self, entry: Entry) -> None:
-        statuses = decisions.consensus(self._corpus).status.values() if self._corpus else ()
-        if count := sum(fold_name(status.gloss) == fold_name(entry.id_gloss) for status in statuses):
+        said = statuses.consensus(self._corpus).status.values() if self._corpus else ()
+        if count := sum(fold_name(status.gloss) == fold_name(entry.id_gloss) for status in said):
             self._reporter.say(f"People gave the gloss {entry.id_gloss} to {counted(count, 'sign')}; that stays.")
 
     def lexicon(self) -> Lexicon:
         """The entries and their clips' vectors as they are now, in memory."""
         if self._corpus:
-            lexicon = lexicon_of(self._corpus, decisions.consensus(self._corpus))
+            lexicon = lexicon_of(self._corpus, statuses.consensus(self._corpus))
         else:
             lexicon = Lexicon(DictionaryStore(self.folder, create=False))
         if not lexicon.entries:

@@ -7,7 +7,7 @@ from annotate.edits.state import sign_states
 from annotate.edits.wording import by_author
 from annotate.segments import SegmentKey
 from annotate.text import clock
-from harvest.corpus import decisions, tasks, videos
+from harvest.corpus import decisions, statuses, tasks, videos
 from harvest.corpus.store import Store
 
 
@@ -25,7 +25,7 @@ class Dispute:
 
 def listed(store: Store) -> list[Dispute]:
     """In order of video and time. Those on people's own tiers are among them."""
-    states = sign_states(decisions.of_videos(store, decisions.with_disputes(store)))
+    states = sign_states(decisions.of_videos(store, statuses.with_disputes(store)))
     disputed = sorted((state for state in states if state.disputed), key=lambda s: (s.key.video, s.key.start))
     held, found = {video.id: video for video in videos.every(store)}, []
     links = {task_origin(task): link for task, link in tasks.links(store).items()} if disputed else {}

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, get_args
 from annotate.edits.identity import lasting_ids
 from annotate.edits.model import Version
 from annotate.segments import Segment, SegmentKey
-from harvest.corpus import decisions, settings
+from harvest.corpus import decisions, settings, statuses
 from harvest.corpus.store import Store
 from segment.track import Hand, Level
 
@@ -22,6 +22,7 @@ AT_A_TIME = 100  # keys in one query
 COLUMNS = f"{KEY}, code, hamnosys, cluster, rank, id, kind, parts"
 AT = "WHERE (video, signer, level, hand, start, end) = (?, ?, ?, ?, ?, ?)"
 IN_ORDER = "ORDER BY video, signer, level, start, hand, end"
+QUEUE = f"WHERE level = ? AND rank <= ? ORDER BY rank, spread, {KEY}"
 # The + keeps SQLite from reading a whole level by its clusters, and sorting it.
 OF_LEVEL, OF_VIDEO = f"WHERE +level = ? {IN_ORDER}", f"WHERE video = ? AND +level = ? {IN_ORDER}"
 
@@ -45,7 +46,7 @@ def replace_video(
 
     A sign keeps the id that it had, and a segment that is as it was stays in its cluster.
     """
-    decided = {key: state.id for key, state in decisions.consensus(store, video).signs.items()}
+    decided = {key: state.id for key, state in statuses.consensus(store, video).signs.items()}
     signs = [segment.key for segment, _ in segments if segment.key.level == "sign"]
     named = decided | lasting_ids(signs, as_versions(store, [video], "sign"), decided)
     new = {s.key.values: (replace(s, id=named.get(s.key, "")), packed) for s, packed in reversed(segments)}
@@ -135,7 +136,7 @@ def at(store: Store, keys: Iterable[SegmentKey]) -> list[Segment]:
 
 def features_of(store: Store, keys: Iterable[SegmentKey]) -> dict[SegmentKey, bytes]:
     """Those of the keys that are segments, in their order."""
-    asked, found = list(keys), {}
+    asked, found = list(keys), dict[SegmentKey, bytes]()
     for first in range(0, len(asked), AT_A_TIME):
         some = asked[first : first + AT_A_TIME]
         listed = f"asked (at, {KEY}) AS (VALUES {', '.join(['(?, ?, ?, ?, ?, ?, ?)'] * len(some))})"
@@ -157,8 +158,14 @@ def unclustered(store: Store, level: Level) -> list[Segment]:
 
 def clusters(store: Store, level: Level, most: int = 2**31) -> list[list[Segment]]:
     """The level's review queue: best cluster first, and in each the most typical member first."""
-    members = _select(store, f"WHERE level = ? AND rank <= ? ORDER BY rank, spread, {KEY}", [level, most])
+    members = _select(store, QUEUE, [level, most])
     return [list(cluster) for _, cluster in groupby(members, key=lambda segment: segment.rank)]
+
+
+def cluster_keys(store: Store, level: Level) -> list[list[SegmentKey]]:
+    """The keys of its `clusters`, which are read several times as fast."""
+    rows = store.db.execute(f"SELECT {KEY}, rank FROM segments {QUEUE}", [level, 2**31])
+    return [[SegmentKey(*row[:6]) for row in cluster] for _, cluster in groupby(rows, key=lambda row: row[6])]
 
 
 def sample(store: Store, level: str, most: int) -> tuple[list[bytes], list[int | None]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from annotate.text import clock, counted
 from harvest.base.progress import Outcome
-from harvest.corpus import decisions, disputes, learning, segments, settings, videos
+from harvest.corpus import disputes, learning, segments, settings, statuses, videos
 from harvest.corpus.store import Store
 
 
@@ -38,7 +38,7 @@ class Summary:
 
 def summarise(store: Store) -> Summary:
     held, levels = [video for video in videos.every(store) if video.signers], segments.counts(store)
-    status = decisions.consensus(store).status.values()
+    status = statuses.consensus(store).status.values()
     verdicts = Counter(one.verdict for one in status)
     order = [level for level in ("sign", "phrase", "phoneme") if level in levels]
     return Summary(

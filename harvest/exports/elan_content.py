@@ -8,14 +8,14 @@ from annotate.edits.state import SignState, sign_states
 from annotate.edits.wording import by_author
 from annotate.elan.lanes import LYRICS, UTTERANCES, Lane
 from annotate.elan.returned import SUGGESTED, suggestion_text
-from harvest.corpus import decisions, guesses, segments, settings, tiers, utterances
+from harvest.corpus import decisions, guesses, segments, settings, statuses, tiers, utterances
 from harvest.query.view import View
 from segment.track import Level
 
 
 def shown_versions(view: View, video: str) -> list[Version]:
     """A segment's own value is only ever a person's gloss. The machine's words are in its notes."""
-    consensus, notes, shown = decisions.consensus(view.store, video), _notes(view, video), []
+    consensus, notes, shown = statuses.consensus(view.store, video), _notes(view, video), []
     suggested = guesses.suggestions(view.store, video)
     levels = list[Level](["sign", "phrase", "phoneme"])[: 2 + _is_described(view)]
     for key, identity in (one for level in levels for one in segments.ids(view.store, video, level)):

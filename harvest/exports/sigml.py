@@ -14,7 +14,7 @@ def export_sigml(view: View, reporter: Reporter) -> list[Path]:
     """Signs that cannot be written are left out, and counted to the user."""
     written, total, left_out = [], 0, list[Segment]()
     for video in view.with_signers:
-        signs = [s for s in view.segments(video.id) if s.key.level == "sign" and s.verdict != "not a sign"]
+        signs = [s for s in view.segments(video.id, "sign", hints=False) if s.verdict != "not a sign"]
         total += len(signs)
         left_out += [sign for sign in signs if not can_write(sign)]
         for signer in sorted({sign.key.signer for sign in signs}):

@@ -14,7 +14,7 @@ from annotate.tables import SEGMENT_COLUMNS, csv_lines, write_csv
 from annotate.timeline import Annotations
 from harvest.analysis import lineups
 from harvest.base.progress import Reporter
-from harvest.corpus import decisions, learning, outputs, parts, segments, sign_index
+from harvest.corpus import learning, outputs, parts, segments, sign_index, statuses
 from harvest.corpus.revisions import Subject
 from harvest.corpus.settings import Stored
 from harvest.corpus.videos import VideoRecord
@@ -215,7 +215,7 @@ def _covers(view: View) -> Parts:
 
 
 def _decisions(view: View, video: VideoRecord) -> Rows:
-    consensus = decisions.consensus(view.store, video.id)
+    consensus = statuses.consensus(view.store, video.id)
     for key, found in sorted(consensus.by_key.items()):
         status = consensus.status[key]
         for one in found:

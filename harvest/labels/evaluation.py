@@ -1,7 +1,7 @@
 """A corpus's predictions against people's labels.
 
-Imported labels are never scored against themselves: a video with decisions is cut afresh from its track, each
-stretch by boundaries that were refitted without it, and glosses are scored only where people have given none.
+Imported labels are never scored against themselves: a scored video with decisions is cut afresh from its
+track, each stretch by boundaries that were refitted without it, and glosses are scored only where people gave none.
 """
 
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ from harvest.analysis.phrases import find_phrases
 from harvest.analysis.segmenting import Cutting, Pinned, segment_video
 from harvest.base.errors import HarvestError
 from harvest.base.workers import Workers
-from harvest.corpus import decisions, guesses, learning, segments, settings, tracks, videos
+from harvest.corpus import guesses, learning, segments, settings, statuses, tracks, videos
 from harvest.corpus.catalogue import Catalogue
 from harvest.corpus.features import vectors_of
 from harvest.corpus.store import Store
@@ -41,9 +41,10 @@ def _by_track(labels: Sequence[Placed]) -> dict[Track, list[Placed]]:
     return found
 
 
-def _predicted_signs(store: Store) -> tuple[list[SegmentKey], list[bytes]]:
+def _predicted_signs(store: Store, labels: Sequence[Placed]) -> tuple[list[SegmentKey], list[bytes]]:
+    """Of the whole corpus."""
     _, keys, features = segments.features(store, "sign", list)
-    decided = {key.video for key in decisions.consensus(store).status}
+    decided = {key.video for key in statuses.consensus(store).status} & {label.video.id for label in labels}
     signs = [sign for sign in zip(keys, features, strict=True) if sign[0].video not in decided]
     how = Cutting(adapting.correction(store), held_out=True)
     for video in videos.every(store):
@@ -62,7 +63,7 @@ def _numbers(keys: Sequence[SegmentKey]) -> dict[Track, list[int]]:
 
 
 def evaluate_signs(store: Store, labels: Sequence[Placed]) -> list[Figure]:
-    keys, _ = _predicted_signs(store)
+    keys, _ = _predicted_signs(store, labels)
     numbers = _numbers(keys)
     # A two-handed sign may stand on the tiers of both hands.
     return boundary_figures(
@@ -73,8 +74,8 @@ def evaluate_signs(store: Store, labels: Sequence[Placed]) -> list[Figure]:
     )
 
 
-def _clustered(store: Store) -> tuple[list[SegmentKey], Array, tuple[Array, Array] | None]:
-    keys, features = _predicted_signs(store)
+def _clustered(store: Store, labels: Sequence[Placed]) -> tuple[list[SegmentKey], Array, tuple[Array, Array] | None]:
+    keys, features = _predicted_signs(store, labels)
     held = {video.id: video for video in videos.every(store)}
     result = clustering.cluster_level(
         "sign", keys, vectors_of(features), held, clustering.setting_for(store, "sign"), Constraints()
@@ -84,7 +85,7 @@ def _clustered(store: Store) -> tuple[list[SegmentKey], Array, tuple[Array, Arra
 
 def evaluate_clusters(store: Store, labels: Sequence[Placed]) -> list[Figure]:
     """A sign has the gloss that it overlaps most."""
-    keys, ranks, _ = _clustered(store)
+    keys, ranks, _ = _clustered(store, labels)
     numbers, found, true, missed = _numbers(keys), list[int | None](), list[str](), list[str]()
     for track, own in _by_track(labels).items():
         ours, theirs = [keys[number].span for number in numbers.get(track, [])], [label.span for label in own]
@@ -99,9 +100,10 @@ def evaluate_clusters(store: Store, labels: Sequence[Placed]) -> list[Figure]:
 
 def evaluate_phrases(store: Store, labels: Sequence[Placed]) -> list[Figure]:
     tracks = _by_track(labels)
-    keys, _, near = _clustered(store)
+    keys, _, near = _clustered(store, labels)
     held = {video.id: video for video in videos.every(store)}
-    phrases = find_phrases(store, held, keys, None if settings.PAPER.get(store) else near, Workers(0))
+    scored = {video for video, _ in tracks}
+    phrases = find_phrases(store, held, keys, None if settings.PAPER.get(store) else near, Workers(0), scored)
     found = [
         ((p.video, p.signer), p.span, n) for n, phrase in enumerate(phrases) for p in phrase if p.values[:2] in tracks
     ]
@@ -112,7 +114,7 @@ def evaluate_phrases(store: Store, labels: Sequence[Placed]) -> list[Figure]:
 
 def evaluate_glosses(store: Store, labels: Sequence[Placed]) -> list[Figure]:
     """Labels that the corpus holds are left out. If it holds them all, its own held-out figures are given."""
-    given = {key: status.gloss for key, status in decisions.consensus(store).status.items() if status.gloss}
+    given = {key: status.gloss for key, status in statuses.consensus(store).status.items() if status.gloss}
     glossed, guessed = [key for key in given if key.level == "sign"], dict(guesses.every(store))
     known, recordings = _numbers(glossed), []
     for track, own in _by_track(labels).items():

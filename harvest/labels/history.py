@@ -25,7 +25,7 @@ def history_of(store: Store, what: str, at: float | None, batch: int | None) -> 
     if what:
         wanted = {what.rpartition("-")[0] if sign else Catalogue(store).require(what).id}
     else:
-        wanted = decisions.videos_of_batch(store, batch or 0)
+        wanted = decisions.videos_of_batch(store, known[batch or 0].number)
     edits = {edit.row: edit for edit in decisions.of_videos(store, wanted)}
     signs = by_sign(edits.values())
     if sign and sign not in signs and sign not in [one.sign for one in segments.as_versions(store, wanted, "sign")]:
@@ -71,7 +71,7 @@ def undo(store: Store, number: int | None) -> Batch:
             raise HarvestError(f"there is no import or pull number {number}; see `harvest history`")
         if known[number].undone:
             raise HarvestError(f"{known[number].kind} {number} is undone already")
-        batches.begin(store, "undo", undoes=number)
+        batches.begin(store, "undo", undoes=known[number].number)
     return known[number]
 
 

@@ -20,7 +20,7 @@ from annotate.labels import Label
 from annotate.segments import SegmentKey
 from annotate.text import counted
 from harvest.base.errors import HarvestError
-from harvest.corpus import decisions, segments, tiers, tracks
+from harvest.corpus import decisions, segments, statuses, tiers, tracks
 from harvest.corpus.catalogue import Catalogue
 from harvest.corpus.store import Store, now
 from harvest.labels.elan_tiers import TierMatcher
@@ -100,7 +100,7 @@ class SubmissionReader:
         self, versions: list[Version], *, blank_only: bool, shown: Sequence[SegmentKey] = ()
     ) -> list[Version]:
         """A label with the very span of a prediction is a copy of ours: at most its gloss is a person's."""
-        videos, consensus = {version.key.video for version in versions}, decisions.consensus(self._store)
+        videos, consensus = {version.key.video for version in versions}, statuses.consensus(self._store)
         keys = [*shown, *(one.key for one in segments.as_versions(self._store, videos, self._level))]
         decided = {
             key for key, status in consensus.status.items() if key.video in videos and status.boundaries == "person"

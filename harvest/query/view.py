@@ -14,7 +14,7 @@ from annotate.lyrics.subtitles import Line
 from annotate.segments import Segment, SegmentKey
 from annotate.timeline import Timeline
 from harvest.base.files import size_and_time
-from harvest.corpus import decisions, guesses, parts, revisions, segments, settings, tiers, utterances, videos
+from harvest.corpus import guesses, parts, revisions, segments, settings, statuses, tiers, utterances, videos
 from harvest.corpus.features import traits_of, vectors_of
 from harvest.corpus.revisions import Subject
 from harvest.corpus.store import Store
@@ -110,7 +110,7 @@ class View:
 
     @cached_property
     def consensus(self) -> Consensus:
-        return decisions.consensus(self.store)
+        return statuses.consensus(self.store)
 
     def decided(self, video: str, signer: int, level: Level) -> dict[InTrack, SegmentStatus]:
         """The statuses in one track, for looking up many without making a key for each."""

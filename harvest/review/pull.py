@@ -17,7 +17,7 @@ from annotate.segments import SegmentKey
 from annotate.text import fold_name
 from harvest.base.errors import HarvestError
 from harvest.base.progress import Reporter
-from harvest.corpus import batches, decisions, tasks
+from harvest.corpus import batches, decisions, statuses, tasks
 from harvest.corpus.store import Store, timestamp
 from harvest.query.view import dictionary_of, lexical_examples
 from harvest.review.project import Project
@@ -47,7 +47,7 @@ def pull(project: Project, reporter: Reporter) -> Pulled:
             answers += 1
             taken_back += [edit for change in changes for edit in change.withdrawn]
         project.note(remote)
-    consensus = decisions.consensus(store)
+    consensus = statuses.consensus(store)
     return Pulled(answers, consensus.disputes, consensus.agreement(), taken_back, batch)
 
 
@@ -131,7 +131,7 @@ class _Spelling:
         except HarvestError as error:  # answers matter more than their spelling
             reporter.say(f"Typed glosses are not checked: {error}")
             return
-        used = dict.fromkeys(lexical_examples(decisions.consensus(store)).values())
+        used = dict.fromkeys(lexical_examples(statuses.consensus(store)).values())
         self._known = {fold_name(gloss): gloss for gloss in [*reversed(used), *listed]}
         self._in_dictionary = {*map(fold_name, listed)}
 

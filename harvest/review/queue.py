@@ -13,8 +13,9 @@ from annotate.glossing.signs import track_name
 from annotate.labelstudio.tasks import TASK_SIZE
 from annotate.segments import Segment, SegmentKey
 from annotate.text import gloss_name
+from cluster.vectors import as_single
 from harvest.corpus import guesses, segments
-from harvest.corpus.features import vectors_of
+from harvest.corpus.features import halves_of
 from harvest.corpus.store import Store
 from segment.track import Level
 
@@ -44,8 +45,8 @@ def ranked_tasks(
             apart.setdefault(one, set()).add(other)
     taken = {*out, *(key for key in consensus.status if not _is_open(key, consensus))}
     clusters = [
-        (anchor, [member.key for member in members if member.key not in taken])
-        for members in segments.clusters(store, level)
+        (anchor, [key for key in members if key not in taken])
+        for members in segments.cluster_keys(store, level)
         if (anchor := _anchor(members, consensus)) or not _is_waiting(members, out)
     ]
     clusters = [(anchor, keys) for anchor, keys in clusters if len(keys) + bool(anchor) > 1]
@@ -66,12 +67,10 @@ def _signs(
     taken: set[SegmentKey],
     apart: dict[SegmentKey, set[SegmentKey]],
 ) -> Iterator[tuple[list[SegmentKey], str, float]]:
-    _, keys, vectors = segments.features(store, "sign", vectors_of)
-    people, row = (
-        np.array([track_name(key.video, key.signer) for key in keys]),
-        {key: at for at, key in enumerate(keys)},
-    )
-    vectors = centred(vectors, people, person_means(vectors, people)).astype(np.float32)
+    _, keys, vectors = segments.features(store, "sign", halves_of)
+    people = np.array([track_name(key.video, key.signer) for key in keys], dtype=object)
+    vectors = as_single(centred(vectors, people, person_means(vectors, people)))
+    row = {key: at for at, key in enumerate(keys)}
     minor = guesses.not_plain_signs(store)
     guessed = ((key, guess) for key, guess in guesses.every(store) if key not in taken)
     questions = gloss_questions(guessed, _beside(keys, consensus))
@@ -96,17 +95,17 @@ def _singles(store: Store, consensus: Consensus, out: Collection[SegmentKey]) ->
     return (Task([sign]) for sign in sorted(alone, key=lambda s: (s.kind not in ("", "sign"), -s.key.span.duration)))
 
 
-def _anchor(members: list[Segment], consensus: Consensus) -> SegmentKey | None:
+def _anchor(members: list[SegmentKey], consensus: Consensus) -> SegmentKey | None:
     """The most typical confirmed member that is well cut."""
-    known = ((member.key, consensus.status.get(member.key)) for member in members)
+    known = ((key, consensus.status.get(key)) for key in members)
     return next(
         (key for key, status in known if status and status.confirmed and status.boundaries != "badly cut"), None
     )
 
 
-def _is_waiting(members: list[Segment], out: Collection[SegmentKey]) -> bool:
+def _is_waiting(members: list[SegmentKey], out: Collection[SegmentKey]) -> bool:
     """Whether the cluster is being asked about, and has not just lent a member to another task."""
-    return sum(member.key in out for member in members) > 1
+    return sum(key in out for key in members) > 1
 
 
 def _is_open(key: SegmentKey, consensus: Consensus) -> bool:

@@ -17,7 +17,7 @@ from annotate.edits.merge import Submission, merge
 from annotate.labelstudio.answers import TaskAnswer, as_answered, shown_in
 from harvest import Corpus
 from harvest.analysis import update
-from harvest.corpus import batches, decisions, parts, segments, settings, sign_index
+from harvest.corpus import batches, decisions, parts, segments, settings, sign_index, statuses
 from harvest.corpus.store import Store
 from harvest.demo import example_signs
 
@@ -78,7 +78,7 @@ def answer(corpus, keys, verdict="accept", gloss="", struck=(), flags=()):
 
 def undecided(corpus, level="sign"):
     """Of each cluster, the members that nobody has seen; the most first."""
-    status, found = decisions.consensus(corpus._store).status, segments.clusters(corpus._store, level)
+    status, found = statuses.consensus(corpus._store).status, segments.clusters(corpus._store, level)
     return sorted(([s.key for s in own if s.key not in status] for own in found), key=len, reverse=True)
 
 
@@ -121,7 +121,7 @@ def assert_up_to_date(corpus):
     } <= known
 
     with closing(Store(store.folder, create=False)) as other:
-        kept, plain = decisions.consensus(other), Consensus(e for e in decisions.every(other) if not e.tier)
+        kept, plain = statuses.consensus(other), Consensus(e for e in decisions.every(other) if not e.tier)
         for said in (kept, plain):
             said.all = said.status, said.together(), said.apart(), said.denied(), said.disputes, said.answered_tasks
         assert kept.all == plain.all
@@ -189,6 +189,25 @@ def test_an_answer_cuts_no_video_and_leaves_other_videos_files_alone(corpus, mon
     corpus.refresh()
     [written] = [path for path, time in before.items() if path.stat().st_mtime_ns != time]
     assert sign.video[:8] in written.name and clusters("sign") == numbers
+
+
+def test_a_new_boundary_runs_no_boundary_network_and_gives_the_signs_of_a_whole_cut(corpus, made, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("harvest.analysis.segmenting.estimate_frames", None)
+        corpus.import_labels(labels("more.csv", "v2", made[1][2][1:3]))
+    kept = corpus.table("signs")[["video", "hand", "start", "end", "kind", "hamnosys"]]
+    corpus.cluster()
+    assert corpus.table("signs")[kept.columns].equals(kept)
+
+
+def test_workers_write_the_same_elan_files(corpus, monkeypatch):
+    here = {path: path.read_bytes() for path in Path("corpus/out").glob("*.eaf")}
+    for path in here:
+        path.unlink()
+    monkeypatch.setattr("harvest.exports.elan.WORTH_WORKERS", 0)
+    monkeypatch.setattr("annotate.elan.fill.Filler.put", None)  # in this process only
+    corpus.refresh()
+    assert len(here) == len(TEXTS) and {path: path.read_bytes() for path in here} == here
 
 
 def test_new_videos_join_the_clusters_and_phrases_much_as_when_all_is_clustered_anew(corpus):

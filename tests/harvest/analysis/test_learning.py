@@ -14,7 +14,7 @@ from annotate.labelstudio.tasks import Tile, task_data
 from harvest import Corpus
 from harvest.analysis import adapting, glossing
 from harvest.base.options import Options
-from harvest.corpus import decisions, guesses, learned, learning, segments, tasks, videos
+from harvest.corpus import guesses, learned, learning, segments, statuses, tasks, videos
 from harvest.corpus.store import Store
 from harvest.exports.pages.figures import learning_curve
 from harvest.review.queue import ranked_tasks
@@ -116,7 +116,7 @@ def test_guessing_for_some_signs_follows_a_label_and_a_renamed_gloss(harvest, he
     def change(edit):
         Path("a.csv").write_text(edit(Path("a.csv").read_text()))
         Corpus("corpus").import_labels("a.csv", confirm=lambda _: True)
-        consensus = decisions.consensus(here)
+        consensus = statuses.consensus(here)
         assert not glossing.is_due(here, consensus)
         return {video.id: video for video in videos.every(here)}, consensus, []
 
@@ -148,7 +148,7 @@ def test_the_machine_learns_nothing_from_its_own_suggestions(harvest, here):
 
 def test_the_queue_asks_whether_signs_have_a_gloss_and_learns_from_the_answer(here):
     def queue():
-        return list(ranked_tasks(here, "sign", decisions.consensus(here), ()))
+        return list(ranked_tasks(here, "sign", statuses.consensus(here), ()))
 
     tasks = queue()
     assert [task.gain for task in tasks] == sorted((task.gain for task in tasks), reverse=True)
@@ -161,7 +161,7 @@ def test_the_queue_asks_whether_signs_have_a_gloss_and_learns_from_the_answer(he
 
     answer(here, task, keys[1:])
     Corpus("corpus").refresh()
-    assert {decisions.consensus(here).status[key].gloss for key in keys[1:]} == {task.gloss}
+    assert {statuses.consensus(here).status[key].gloss for key in keys[1:]} == {task.gloss}
     assert learning.progress(here).glossed == 70 + len(keys[1:])
     assert task.gloss not in guesses.at(here, keys)[keys[0]].glosses
     assert not any(one.gloss == task.gloss and {m.key for m in one.members} & {*keys} for one in queue())

@@ -21,8 +21,8 @@ def test_signs_that_cannot_be_written_are_counted(harvest, tmp_path, monkeypatch
     harvest("run", "song.pose")
     count, stored = len(rows("corpus/out/segments.csv", level="sign")), View.segments
 
-    def with_three_unwritten(view, video):
-        signs = [segment for segment in stored(view, video) if segment.key.level == "sign"]
+    def with_three_unwritten(*given, **options):
+        signs = stored(*given, **options)
         changes = [{"kind": "fingerspelling", "hamnosys": ""}, {"hamnosys": ""}, {"hamnosys": "a fist"}]
         return [replace(sign, **change) for sign, change in zip(signs, changes, strict=False)] + signs[3:]
 

@@ -23,7 +23,7 @@ from annotate.labelstudio.client import RemoteAnswer, RemoteTask
 from annotate.segments import Segment, SegmentKey
 from harvest.base.progress import Reporter
 from harvest.base.workers import Workers
-from harvest.corpus import decisions, segments, tasks, videos
+from harvest.corpus import segments, statuses, tasks, videos
 from harvest.corpus import settings as stored
 from harvest.corpus.store import Store
 from harvest.exports.elan import ElanExport
@@ -101,7 +101,7 @@ class Lab(RuleBasedStateMachine):
     @rule(shift=st.sampled_from([0, 0.04, 0.08]))
     def run(self, shift):
         """As a run does: decided spans stay, and the predictions between them are made anew."""
-        status = decisions.consensus(self.store).status
+        status = statuses.consensus(self.store).status
         for video in self.videos:
             decided = [key for key in status if key.video == video]
             predicted = [
@@ -236,7 +236,7 @@ class Lab(RuleBasedStateMachine):
         self.check()
 
     def check(self):
-        consensus, signs = decisions.consensus(self.store), {}
+        consensus, signs = statuses.consensus(self.store), {}
         for key, state in consensus.signs.items():
             signs.setdefault(unit_at(key.video, key.start), []).append(state)
         for act in self.imported:

@@ -7,6 +7,8 @@ import pytest
 from elan import Eaf
 from support import pose_file, rows
 
+from harvest.corpus import decisions
+
 NASTY = '=<b>&"$x'
 
 
@@ -37,6 +39,17 @@ def test_a_table_that_is_moved_and_mended_replaces_itself(harvest, song):
     assert harvest("import", table("b/new.csv", "song,1,1.5,HEART", "song,2.1,2.6,SING", "song,3,3.5,BIRD"))[0] == 0
     harvest("import", old, "--yes")
     assert labelled() == [(1, 1.5, "HEART"), (2.1, 2.6, "SING"), (3, 3.5, "BIRD")]
+
+
+def test_a_few_rows_of_a_large_table_take_nothing_back_and_other_videos_are_not_read(harvest, song, monkeypatch):
+    pose_file(Path("other.pose"), "SUN RISE")
+    harvest("run", "other.pose")
+    harvest("import", table("all.csv", "song,1,1.5,HEART", "song,2,2.5,SING", "other,0.5,1,SUN", "other,1,1.5,RISE"))
+    read, of_videos = [], decisions.of_videos
+    monkeypatch.setattr(decisions, "of_videos", lambda store, videos: read.append(videos) or of_videos(store, videos))
+    assert harvest("import", table("few.csv", "song,1,1.5,HEART", "song,3,3.5,BIRD"), "--yes")[0] == 0
+    assert sorted(gloss for *_, gloss in labelled()) == ["BIRD", "HEART", "RISE", "SING", "SUN"]
+    assert max(map(len, read)) == 1
 
 
 def test_its_author_retracts_a_row_by_deleting_it(harvest, song, tmp_path):
