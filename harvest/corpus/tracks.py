@@ -52,10 +52,12 @@ def opened(path: Path, *, skeletons: bool = False) -> Iterator[list[Track]]:
     try:
         with zipfile.ZipFile(path) as archive, ExitStack() as members:
 
+            def stored(name: str) -> _StoredArray:
+                # Members of one open archive mix up their positions in early Python 3.12 and 3.13 (CPython gh-127847).
+                return _StoredArray(members.enter_context(members.enter_context(zipfile.ZipFile(path)).open(name)))
+
             def signer(number: int) -> Track:
-                parts: dict[str, Any] = {
-                    part: _StoredArray(members.enter_context(archive.open(f"{number}/{part}.npy"))) for part in PARTS
-                }
+                parts: dict[str, Any] = {part: stored(f"{number}/{part}.npy") for part in PARTS}
                 parts |= {part: parts[part][:] for part in ("times", "face_times")}
                 unknown = np.broadcast_to(np.float32(np.nan), parts["world"].shape)
                 return Track(**parts | ({"world": unknown, **NO_FACE} if skeletons else {}))
