@@ -34,7 +34,7 @@ CLUSTERING, GLOSSING = 3, 1
 LARGE = 1800  # seconds of video
 MOST_PLACED = 0.2  # of the signs may have been given their cluster one by one
 MOST_SECONDS, MOST_SIGNS = 3 * 3600, 20_000  # in one update: the time to look around them grows with the corpus
-NEEDS_ROOM = 4 * 3600  # seconds of video: clustering more has better uses for the idle workers' memory
+NEEDS_ROOM = 4 * 3600  # seconds of video: more has better uses for the idle workers' memory
 
 
 def analyse(store: Store, workers: Workers, reporter: Reporter, entries: glossing.Entries = ()) -> None:
@@ -46,7 +46,6 @@ def analyse(store: Store, workers: Workers, reporter: Reporter, entries: glossin
         if (refit := adapting.refitted(store, consensus)) != learned.refit(store, store.id):
             learned.save_refit(store, store.id, refit)
         held = {video.id: video for video in videos.every(store)}
-        seconds = sum(video.duration for video in held.values())
         chosen = [setting_for(store, level) for level in clustering.PAPER]
         method = digest([CLUSTERING, phrases.PHRASES_VERSION, phrases.REPEATS_VERSION, VERSION, parts.FORMAT, chosen])
         changes = consensus.changes() if is_large(store) and STAGES.get(store).get("method") == method else None
@@ -69,8 +68,7 @@ def analyse(store: Store, workers: Workers, reporter: Reporter, entries: glossin
         ):
             cutting.run(videos.every(store), workers, held_out=True)
         if changes is None:
-            if seconds > NEEDS_ROOM:
-                workers.stop()
+            _make_room(workers, held)
             _cluster_anew(store, held, consensus, method, described, workers, large=is_large(store))
         else:
             keep, to_guess = in_place.prepare(store, held, consensus, changes, workers)
@@ -81,6 +79,7 @@ def analyse(store: Store, workers: Workers, reporter: Reporter, entries: glossin
                 STAGES.set(store, {"method": method, "guessed": "" if refits else guessed})
                 consensus.keep()
         if refits:
+            _make_room(workers, held)
             glossing.gloss(store, held, consensus, entries)
         with store.transaction():
             STAGES.set(store, STAGES.get(store) | {"guessed": guessed})
@@ -98,6 +97,12 @@ def cut_early(store: Store, video: VideoRecord) -> None:
     """Cut a video that has just been tracked, while others still are. `analyse` reports it if this fails."""
     with threadpool_limits(1):
         Recutting(store, statuses.consensus(store, video.id), None, Reporter()).run([video], Workers(0))
+
+
+def _make_room(workers: Workers, held: dict[str, VideoRecord]) -> None:
+    """Before all signs of a long corpus are in memory at once."""
+    if sum(video.duration for video in held.values()) > NEEDS_ROOM:
+        workers.stop()
 
 
 def _has_outgrown(store: Store, held: dict[str, VideoRecord], described: dict[str, str]) -> bool:
