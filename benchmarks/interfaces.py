@@ -79,9 +79,9 @@ def as_table(path, rows):
 
 
 def dictionaries(table, data, clip, scratch):
-    """The large one has each of 100 clips under thirty glosses."""
-    rows = first_rows(data / "isolated/dictionary.csv", 100)
-    many = [row | {"gloss": f"{row['gloss']}{copy or ''}"} for copy in range(30) for row in rows]
+    """The large one has each of 50 clips under sixty glosses."""
+    rows = first_rows(data / "isolated/dictionary.csv", CLIPS)
+    many = [row | {"gloss": f"{row['gloss']}{copy or ''}"} for copy in range(60) for row in rows]
     for name, listed in {"10 entries": rows[:10], "3,000 entries": many}.items():
         where = "--dictionary", scratch / name
         table.command("dictionary add", name, as_table(scratch / "signs.csv", listed), *where)
@@ -102,9 +102,10 @@ def using(table, name, folder, clip, scratch):
     signs = corpus.table("signs")
     signs = signs[len(signs) // 2 :][:30].eval("start = start + 0.01")
     labels.write_bytes(signs[["video", "start", "end"]].assign(gloss=signs.cluster.fillna(0)).to_csv().encode())
-    for what in ("signs", "clusters", "phrases", "glosses"):
+    for what in ("signs", "clusters", "phrases"):
         table.command(f"evaluate {what}", name, labels, *where)
     table.command("import", name, labels, *where)
+    table.command("evaluate glosses", name, labels, *where)
     for words in ("search --gloss *1*", "frequencies", "collocations", "durations", "signers", "history"):
         table.command(words, name, *where)
     for kind in ("eaf", "csv", "sigml"):
